@@ -1,0 +1,1 @@
+"""The thin client. It imports nothing heavy, so that it starts quickly."""

@@ -1,0 +1,28 @@
+"""Find the caller's repository without running git, which would cost more than the call itself."""
+
+from pathlib import Path
+
+
+def find_repository(start: Path | None = None) -> Path | None:
+    """The repository's main folder, which is the same from a subfolder and from a linked worktree."""
+    try:
+        start = (start or Path.cwd()).resolve()
+        for folder in (start, *start.parents):
+            marker = folder / ".git"
+            if marker.is_dir():
+                return folder
+            if marker.is_file():
+                return _main_folder(marker)
+    except (OSError, ValueError):
+        pass
+    return None
+
+
+def _main_folder(marker: Path) -> Path:
+    git_dir = marker.parent / marker.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+    pointer = git_dir / "commondir"
+    if not pointer.is_file():
+        # A submodule, which is a repository of its own.
+        return marker.parent
+    common = (git_dir / pointer.read_text(encoding="utf-8").strip()).resolve()
+    return common.parent if common.name.startswith(".") else common

@@ -1,0 +1,1 @@
+"""What every family is built from: fields, operations, replies and events."""

@@ -1,0 +1,89 @@
+"""The kinds of value that operations take, each with its limit."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+
+from mindbus.core.times import parse_time
+
+MAX_TEXT_BYTES = 256 * 1024
+MAX_NAME_LENGTH = 200
+MAX_LIST_LENGTH = 1000
+MAX_WAIT_SECONDS = 86_400
+MAX_REQUEST_BYTES = 64 * 2**20
+EVERYONE = "all"
+
+_BROKEN_CHARACTER = re.compile("[\0\ud800-\udfff]")
+_CONTROL_CHARACTER = re.compile("[\0-\x1f\x7f-\x9f]")
+_AGENT_NAME = re.compile(r"\w[\w.@/+-]*")
+_INVISIBLE_CATEGORIES = frozenset({"Cc", "Cf", "Zs", "Zl", "Zp"})
+
+
+def about(description: str) -> Any:
+    """Describe a parameter, for help pages and for agents choosing a tool."""
+    return Field(description=description)
+
+
+def check_text(text: str) -> str:
+    if broken := _BROKEN_CHARACTER.search(text):
+        what = "a NUL" if broken[0] == "\0" else f"half of a surrogate pair (U+{ord(broken[0]):04X})"
+        raise ValueError(f"character {broken.start() + 1} is {what}; remove it and send valid UTF-8 text")
+    if (size := len(text.encode())) > MAX_TEXT_BYTES:
+        raise ValueError(f"{size:,} bytes is over the limit of {MAX_TEXT_BYTES:,}; split the text into parts")
+    if all(unicodedata.category(character) in _INVISIBLE_CATEGORIES for character in text):
+        raise ValueError("the text has nothing in it; give at least one visible character")
+    return text
+
+
+def check_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", check_text(name).strip())
+    if len(name) > MAX_NAME_LENGTH or _CONTROL_CHARACTER.search(name):
+        raise ValueError(f"a name is one line of at most {MAX_NAME_LENGTH} characters; shorten it")
+    return name
+
+
+def check_agent_name(name: str) -> str:
+    name = check_name(name)
+    if name.lower() == EVERYONE:
+        raise ValueError(f"{EVERYONE!r} addresses every agent; choose another name")
+    if not _AGENT_NAME.fullmatch(name):
+        raise ValueError(f"{name!r} cannot name an agent; use letters, digits and . _ - @ / +")
+    return name
+
+
+def _as_list(value: object) -> object:
+    """Some clients send a list as its JSON text, or a lone item in place of a list."""
+    if not isinstance(value, str):
+        return value
+    try:
+        decoded = json.loads(value)
+    except (ValueError, RecursionError):
+        return [value] if value.strip() else []
+    return decoded if isinstance(decoded, list) else [value]
+
+
+def _without_repeats(values: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(values))
+
+
+LENIENT_LIST = BeforeValidator(_as_list)
+SHORT_LIST = Field(max_length=MAX_LIST_LENGTH)
+DISTINCT = AfterValidator(_without_repeats)
+# Marks prose, which the command line can also take from standard input.
+PROSE = AfterValidator(check_text)
+
+Text = Annotated[str, PROSE]
+Name = Annotated[str, AfterValidator(check_name)]
+AgentName = Annotated[str, AfterValidator(check_agent_name)]
+Names = Annotated[Sequence[Name], SHORT_LIST, LENIENT_LIST, DISTINCT]
+AgentNames = Annotated[Sequence[AgentName], SHORT_LIST, LENIENT_LIST, DISTINCT]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Limit = Annotated[int, Field(ge=1, le=MAX_LIST_LENGTH)]
+Count = Annotated[int, Field(ge=0, le=2**53)]
+Seconds = Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS)]
+When = Annotated[datetime | str, BeforeValidator(parse_time), WithJsonSchema({"type": "string"})]

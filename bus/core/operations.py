@@ -1,0 +1,118 @@
+"""Declare an operation once; the Python method, the command, the route and the reference all come from it."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeVar,
+    cast,
+    dataclass_transform,
+    get_args,
+    overload,
+)
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from mindbus.core.replies import Reply
+from mindbus.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=Reply)
+
+# "read" may still record that it happened; "destroy" removes or overwrites something that others can see.
+Effect = Literal["read", "write", "destroy"]
+
+
+@dataclass_transform(eq_default=False)
+class Parameters:
+    """Typed parameters, declared as a dataclass's fields. Operations may share a set by inheriting it."""
+
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclasses.dataclass(cls, eq=False, repr=False)
+
+
+class Request(Parameters, Generic[R]):
+    """One operation's parameters. The docstring is its description, and `R` its reply."""
+
+
+class BlockingCaller(Protocol):
+    def _call(self, operation: "AnyOperation", arguments: dict[str, Any]) -> Reply: ...
+
+
+class Operation(Generic[P, R]):
+    """Set as a class attribute, it takes that attribute's name and becomes a typed client method."""
+
+    name: str
+
+    def __init__(self, request: Callable[P, Request[R]], effect: Effect, *, lengthy: bool = False) -> None:
+        self.request = cast(type[Any], request)
+        self.reply: type[R] = get_args(self.request.__orig_bases__[-1])[0]
+        self.effect = effect
+        self.lengthy = lengthy
+        self.description = inspect.cleandoc(self.request.__doc__ or "")
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+        OPERATIONS[name] = self
+
+    @overload
+    def __get__(self, client: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, client: BlockingCaller, owner: type) -> Callable[P, R]: ...
+    def __get__(self, client: Any, owner: type) -> Any:
+        if client is None:
+            return self
+
+        def method(*args: Any, **kwargs: Any) -> Any:
+            return client._call(self, self.signature.bind(*args, **kwargs).arguments)
+
+        method.__name__ = method.__qualname__ = self.name
+        method.__doc__ = self.description
+        method.__signature__ = self.signature  # type: ignore[attr-defined]
+        return method
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.request.__init__.__get__(self)).replace(return_annotation=self.reply)
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.request)
+
+    def validate(self, arguments: Mapping[str, Any]) -> Any:
+        """Turn decoded JSON into a request. A null stands for an argument left out."""
+        try:
+            return self.adapter.validate_python({name: value for name, value in arguments.items() if value is not None})
+        except ValidationError as error:
+            raise InvalidInput(self._explain(error.errors()[0])) from None
+
+    def _explain(self, problem: "ErrorDetails") -> str:
+        name = str(problem["loc"][0]) if problem["loc"] else "arguments"
+        if name not in self.signature.parameters:
+            known = ", ".join(self.signature.parameters) or "none"
+            return f"{self.name} has no parameter {name!r:.60}. It takes: {known}."
+        if problem["type"] == "missing":
+            return f"{name} is missing; {self.name} needs it."
+        if problem["type"] == "value_error":
+            return f"{name}: {problem['ctx']['error']}."
+        if problem["type"] == "string_unicode":
+            return f"{name}: the text holds half of a surrogate pair; remove it and send valid UTF-8 text."
+        return f"{name}: {problem['msg']}, but got {problem['input']!r:.60}."
+
+
+AnyOperation = Operation[..., Any]
+OPERATIONS: dict[str, AnyOperation] = {}

@@ -1,0 +1,51 @@
+"""An operation's parameters in the flat form that adapters need: one simple type each."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from mindbus.core.fields import PROSE
+from mindbus.core.operations import AnyOperation
+
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", object: "object"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    description: str
+    json_type: str
+    is_list: bool
+    is_prose: bool
+    choices: tuple[str, ...]
+    required: bool
+    default: Any
+
+
+def parameters_of(operation: AnyOperation) -> list[Parameter]:
+    return [_flatten(parameter) for parameter in operation.signature.parameters.values()]
+
+
+def _flatten(parameter: inspect.Parameter) -> Parameter:
+    parts = list(_walk(parameter.annotation))
+    descriptions = [part.description for part in parts if isinstance(part, FieldInfo) and part.description]
+    required = parameter.default is parameter.empty
+    return Parameter(
+        name=parameter.name,
+        description=descriptions[-1],
+        json_type=next((name for kind, name in _JSON_TYPES.items() if kind in parts), "string"),
+        is_list=any(get_origin(part) is Sequence for part in parts),
+        is_prose=any(part is PROSE for part in parts),
+        choices=next((get_args(part) for part in parts if get_origin(part) is Literal), ()),
+        required=required,
+        default=None if required or parameter.default == () else parameter.default,
+    )
+
+
+def _walk(annotation: Any) -> Iterator[Any]:
+    yield annotation
+    for argument in get_args(annotation):
+        yield from _walk(argument)

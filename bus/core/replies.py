@@ -1,0 +1,44 @@
+"""The shapes that replies share."""
+
+from collections.abc import Iterator
+from typing import Generic, TypeVar, overload
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Item = TypeVar("Item")
+
+
+class Model(BaseModel):
+    # A client uses a handful of these in its life, so none is compiled until it is needed.
+    model_config = ConfigDict(defer_build=True)
+
+
+class Reply(Model):
+    warnings: list[str] = Field(default_factory=list)
+
+
+class Receipt(Reply):
+    """Names what a write made or changed. By the time it arrives, the write is in the log."""
+
+    id: str
+    position: int = 0
+
+
+class Listing(Reply, Generic[Item]):
+    """Behaves as a list of `items`. `omitted` counts the matches that the limit left out."""
+
+    items: list[Item]
+    omitted: int = 0
+
+    def __iter__(self) -> Iterator[Item]:  # type: ignore[override]
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Item]: ...
+    def __getitem__(self, index: int | slice) -> Item | list[Item]:
+        return self.items[index]

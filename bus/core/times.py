@@ -1,0 +1,44 @@
+"""Instants are stored as whole milliseconds since 1970, in UTC."""
+
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+Clock = Callable[[], int]
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MILLISECOND = timedelta(milliseconds=1)
+HOUR = 3_600_000
+DAY = 24 * HOUR
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def parse_time(value: object) -> datetime:
+    """Read ISO 8601. A time without an offset is UTC, so that it means the same on every host."""
+    try:
+        moment = value if isinstance(value, datetime) else datetime.fromisoformat(_as_text(value).strip().upper())
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise ValueError(
+            f"{value!r:.60} is not a date; write ISO 8601, such as 2026-03-01 or 2026-03-01T09:00Z"
+        ) from None
+
+
+def _as_text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError
+    return value
+
+
+def to_millis(value: datetime | str) -> int:
+    return (parse_time(value) - EPOCH) // MILLISECOND
+
+
+def optional_millis(value: datetime | str | None) -> int | None:
+    return None if value is None else to_millis(value)
+
+
+def from_millis(millis: int) -> datetime:
+    return EPOCH + millis * MILLISECOND

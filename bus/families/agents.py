@@ -1,0 +1,99 @@
+"""Agents, and the projects that they work in."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from mindbus.core.events import Event, Route
+from mindbus.core.fields import AgentName, Count, Limit, Name, Text, about
+from mindbus.core.operations import Operation, Request
+from mindbus.core.replies import Listing, Model, Receipt
+from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
+
+PROJECTS_SUBJECT = "projects"
+
+
+def agent_subject(agent: str) -> str:
+    return f"agent:{agent}"
+
+
+class AgentAppeared(Event):
+    name = "agent.appeared"
+
+    def subjects(self, agent: str) -> Sequence[str]:
+        return [agent_subject(agent)]
+
+    def routes(self, agent: str) -> Sequence[Route]:
+        return [Route("join", agent_audience(agent), agent), Route("join", SHARED_AUDIENCE, agent)]
+
+
+class Profile(Model):
+    display_name: str | None = None
+    generation: int | None = None
+    lineage: str | None = None
+    specialization: str | None = None
+    origin_story: str | None = None
+    color: str | None = None
+    symbol: str | None = None
+
+
+class AgentRegistered(Event, Profile):
+    name = "agent.registered"
+    erasable = frozenset(Profile.model_fields)
+
+    agent_id: str
+
+
+class ProjectNamed(Event):
+    """Ties a repository, known by a hash of its path, to the name that its memories carry."""
+
+    name = "project.named"
+
+    repository: str
+    project: str
+
+    def subjects(self, agent: str) -> Sequence[str]:
+        return [PROJECTS_SUBJECT]
+
+
+class Agent(Profile):
+    """`last_seen` is the time of its latest event; none if it was only registered by another."""
+
+    id: str
+    last_seen: datetime | None
+
+
+class Agents(Listing[Agent]):
+    pass
+
+
+class RegisterAgent(Request[Receipt]):
+    """Describe an agent to the others. Optional: any name can act at once. What you leave out is kept."""
+
+    agent_id: Annotated[AgentName, about("The name that the agent connects with.")]
+    _: KW_ONLY
+    display_name: Annotated[Name | None, about("A name for people.")] = None
+    generation: Annotated[
+        Annotated[int, Field(ge=-1, le=10**6)] | None, about("-1 origin, 0 primary, 1 and up descendant.")
+    ] = None
+    lineage: Annotated[Text | None, about("What it descends from.")] = None
+    specialization: Annotated[Text | None, about("What it is good at.")] = None
+    origin_story: Annotated[Text | None, about("How it came to be.")] = None
+    color: Annotated[Name | None, about("A colour, such as #888888.")] = None
+    symbol: Annotated[Name | None, about("A letter or emoji.")] = None
+
+
+class ListAgents(Request[Agents]):
+    """List the agents that have used this store or been registered, the most recently seen first."""
+
+    _: KW_ONLY
+    limit: Annotated[Limit, about("At most this many.")] = 100
+    offset: Annotated[Count, about("Skip this many.")] = 0
+
+
+class AgentOperations:
+    register_agent = Operation(RegisterAgent, "write")
+    list_agents = Operation(ListAgents, "read")

@@ -1,0 +1,58 @@
+"""Typed, weighted links between any two memories."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated, Literal
+
+from mindbus.core.events import Event
+from mindbus.core.fields import Fraction, Name, Text, about
+from mindbus.core.operations import Operation, Request
+from mindbus.core.replies import Model, Receipt
+
+LinkType = Literal[
+    "causal", "semantic", "supports", "part_of", "contextual", "derived_from", "temporal", "affective", "contradicts"
+]
+
+
+def link_id(source_id: str, target_id: str, link_type: str) -> str:
+    return "link_" + hashlib.sha256(f"{source_id} {target_id} {link_type}".encode()).hexdigest()[:12]
+
+
+class LinkSet(Event):
+    name = "link.set"
+    erasable = frozenset({"evidence"})
+
+    source_id: str
+    target_id: str
+    link_type: str
+    weight: float
+    evidence: str | None = None
+
+    def memory_ids(self) -> Sequence[str]:
+        return [self.source_id, self.target_id]
+
+
+class Link(Model):
+    id: str
+    source_id: str
+    target_id: str
+    link_type: str
+    weight: float
+    evidence: str | None
+    agent_id: str
+
+
+class Associate(Request[Receipt]):
+    """Link two memories. Linking them again with the same type sets a new weight."""
+
+    source_id: Annotated[Name, about("Id of the memory that the link starts from.")]
+    target_id: Annotated[Name, about("Id of the memory that it points to.")]
+    link_type: Annotated[LinkType, about("How they are related.")]
+    _: KW_ONLY
+    weight: Annotated[Fraction, about("Strength, 0 to 1.")] = 0.5
+    evidence: Annotated[Text | None, about("Why they are related. Seen by whoever sees both.")] = None
+
+
+class LinkOperations:
+    associate = Operation(Associate, "write")

@@ -1,0 +1,298 @@
+"""Memories: the one thing that is stored, whatever its kind."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mindbus.core.events import Event
+from mindbus.core.fields import (
+    LENIENT_LIST,
+    AgentName,
+    Count,
+    Fraction,
+    Limit,
+    Name,
+    Names,
+    Text,
+    When,
+    about,
+)
+from mindbus.core.operations import Operation, Parameters, Request
+from mindbus.core.replies import Listing, Model, Receipt, Reply
+from mindbus.families.links import Link
+
+MemoryType = Literal["episodic", "semantic", "procedural", "affective", "prospective", "schematic"]
+Visibility = Literal["shared", "private", "thread"]
+Kind = Literal["note", "message"]
+MemoryId = Annotated[Name, about("The memory's id.")]
+MAX_BULK_ITEMS = 100_000
+
+SHARED_AUDIENCE = "*"
+
+
+def agent_audience(agent: str) -> str:
+    return f"agent:{agent}"
+
+
+def thread_audience(thread: str) -> str:
+    return f"thread:{thread}"
+
+
+def memory_subject(memory_id: str) -> str:
+    return f"m:{memory_id}"
+
+
+def text_subject(fingerprint: str) -> str:
+    return f"t:{fingerprint}"
+
+
+class MemoryEvent(Event):
+    id: str
+
+    def subjects(self, agent: str) -> Sequence[str]:
+        return [memory_subject(self.id)]
+
+    def memory_ids(self) -> Sequence[str]:
+        return [self.id]
+
+
+class FingerprintedEvent(MemoryEvent):
+    """Gives a memory its text or its audience, and so changes which text would be a repeat of it."""
+
+    erasable = frozenset({"fingerprint"})
+
+    fingerprint: str | None = None
+
+    def subjects(self, agent: str) -> Sequence[str]:
+        return [memory_subject(self.id), *([text_subject(self.fingerprint)] if self.fingerprint else [])]
+
+
+class MemoryStored(FingerprintedEvent):
+    name = "memory.stored"
+    erasable = frozenset({"content", "tags", "fingerprint"})
+
+    kind: str
+    memory_type: str
+    salience: float
+    audience: str
+    occurred_at: int
+    project: str | None = None
+    thread: str | None = None
+    content: str = ""
+    tags: list[str] = Field(default_factory=list)
+
+
+class MemoryRepeated(MemoryEvent):
+    name = "memory.repeated"
+    erasable = frozenset({"tags"})
+
+    occurred_at: int
+    salience: float | None = None
+    project: str | None = None
+    thread: str | None = None
+    tags: list[str] = Field(default_factory=list)
+
+    def subjects(self, agent: str) -> Sequence[str]:
+        # Repeats commute, so many agents may say the same thing at once.
+        return ()
+
+
+class MemoryUpdated(FingerprintedEvent):
+    name = "memory.updated"
+    erasable = frozenset({"content", "tags", "fingerprint"})
+    # An edit may be what takes a secret out.
+    critical = True
+
+    content: str | None = None
+    tags: list[str] | None = None
+    salience: float | None = None
+    memory_type: str | None = None
+    # In the same event as the text, so that neither audience ever sees the text meant for the other.
+    audience: str | None = None
+
+
+class MemoryShared(FingerprintedEvent):
+    name = "memory.shared"
+    critical = True
+
+    audience: str
+    thread: str | None = None
+
+
+class MemorySuperseded(MemoryEvent):
+    name = "memory.superseded"
+
+    by: str
+
+    def memory_ids(self) -> Sequence[str]:
+        return [self.id, self.by]
+
+
+class MemoryDeleted(MemoryEvent):
+    name = "memory.deleted"
+    critical = True
+
+
+class MemoryRestored(FingerprintedEvent):
+    name = "memory.restored"
+
+
+class Memory(Model):
+    id: str
+    content: str
+    kind: str
+    memory_type: str
+    tags: list[str]
+    salience: float
+    visibility: str
+    agent_id: str
+    project: str | None
+    thread: str | None
+    occurred_at: datetime
+    created_at: datetime
+    updated_at: datetime
+    access_count: int
+    superseded_by: str | None
+
+
+class MemoryDetails(Memory, Reply):
+    links: list[Link] = Field(default_factory=list)
+    links_omitted: int = 0
+
+
+class Remembered(Receipt):
+    """`duplicate` is true when the text was already there; `id` and `agent_id` are then the original's."""
+
+    duplicate: bool = False
+    agent_id: str
+    memory_type: str
+    salience: float
+    visibility: str
+    project: str | None = None
+    thread: str | None = None
+
+
+class BulkOutcome(Model):
+    """One for each memory given, in order: its id, or why it was refused."""
+
+    id: str | None = None
+    duplicate: bool = False
+    error: str | None = None
+
+
+class BulkOutcomes(Listing[BulkOutcome]):
+    pass
+
+
+class Memories(Listing[Memory]):
+    pass
+
+
+class Remember(Request[Remembered]):
+    """Store a fact, decision or lesson for any agent to recall later.
+
+    An exact repeat for the same audience reinforces the original. Text that differs at all is kept.
+    """
+
+    content: Annotated[Text, about("The text, understandable on its own.")]
+    _: KW_ONLY
+    memory_type: Annotated[MemoryType | None, about("Estimated when left out.")] = None
+    tags: Annotated[Names, about("Labels to filter by.")] = ()
+    salience: Annotated[Fraction | None, about("Importance, 0 to 1. Estimated when left out.")] = None
+    visibility: Annotated[Visibility | None, about("Who may see it. Default: shared, or thread in a closed one.")] = (
+        None
+    )
+    project: Annotated[Name | None, about("Default: the caller's repository.")] = None
+    thread: Annotated[Name | None, about("The thread that it belongs to; joins it.")] = None
+    occurred_at: Annotated[When | None, about("When it happened (ISO 8601). Default: now.")] = None
+    context_ids: Annotated[Names, about("Ids of related memories to link it to.")] = ()
+    supersedes: Annotated[Name | None, about("Id of an outdated memory that this replaces.")] = None
+
+
+class RememberMany(Request[BulkOutcomes]):
+    """Store many memories at once. A bad one is reported in its place, and the rest are stored."""
+
+    memories: Annotated[
+        Sequence[object],
+        Field(max_length=MAX_BULK_ITEMS),
+        LENIENT_LIST,
+        about("Objects that hold the parameters of remember."),
+    ]
+
+
+class GetMemory(Request[MemoryDetails]):
+    """Open one memory by id: its whole text and its strongest links."""
+
+    memory_id: MemoryId
+
+
+class Filters(Parameters):
+    """The filters that recall and listing share."""
+
+    _: KW_ONLY
+    memory_types: Annotated[Sequence[MemoryType], LENIENT_LIST, about("Only these types.")] = ()
+    kinds: Annotated[Sequence[Kind], LENIENT_LIST, about("Only these kinds.")] = ()
+    tags: Annotated[Names, about("Only memories with all of these tags.")] = ()
+    min_salience: Annotated[Fraction, about("Only memories at least this salient.")] = 0
+    project: Annotated[Name | None, about("Only this project. Default: all.")] = None
+    agent_filter: Annotated[AgentName | None, about("Only what this agent wrote.")] = None
+    thread: Annotated[Name | None, about("Only this thread.")] = None
+    since: Annotated[When | None, about("Only what happened at or after this time (ISO 8601).")] = None
+    until: Annotated[When | None, about("Only what happened before this time (ISO 8601).")] = None
+    include_superseded: Annotated[bool, about("Also memories that were replaced.")] = False
+
+
+class ListMemories(Filters, Request[Memories]):
+    """List memories, newest first, without searching or reinforcing them."""
+
+    _: KW_ONLY
+    limit: Annotated[Limit, about("At most this many.")] = 20
+    offset: Annotated[Count, about("Skip this many.")] = 0
+    deleted: Annotated[bool, about("List your own deleted memories instead, to restore one.")] = False
+
+
+class UpdateMemory(Request[MemoryDetails]):
+    """Correct a memory in place. To keep the old fact as history, use remember with supersedes instead."""
+
+    memory_id: MemoryId
+    _: KW_ONLY
+    content: Annotated[Text | None, about("The new text.")] = None
+    tags: Annotated[Names | None, about("Replaces all of its tags.")] = None
+    salience: Annotated[Fraction | None, about("Importance, 0 to 1.")] = None
+    memory_type: Annotated[MemoryType | None, about("The new type.")] = None
+    visibility: Annotated[Visibility | None, about("Who may see it. Only its owner may change this.")] = None
+
+
+class ShareMemory(Request[Receipt]):
+    """Change who may see a memory that you own."""
+
+    memory_id: MemoryId
+    visibility: Annotated[Visibility, about("Every agent, you alone, or the members of its thread.")]
+    _: KW_ONLY
+    thread: Annotated[Name | None, about("Move it to this thread.")] = None
+
+
+class DeleteMemory(Request[Receipt]):
+    """Remove a memory that you own from every read. restore_memory brings it back."""
+
+    memory_id: MemoryId
+
+
+class RestoreMemory(Request[Receipt]):
+    """Bring back a memory that you deleted, with its links."""
+
+    memory_id: MemoryId
+
+
+class MemoryOperations:
+    remember = Operation(Remember, "write")
+    remember_many = Operation(RememberMany, "write", lengthy=True)
+    get_memory = Operation(GetMemory, "read")
+    list_memories = Operation(ListMemories, "read")
+    update_memory = Operation(UpdateMemory, "destroy")
+    share_memory = Operation(ShareMemory, "write")
+    delete_memory = Operation(DeleteMemory, "destroy")
+    restore_memory = Operation(RestoreMemory, "write")

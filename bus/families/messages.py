@@ -1,0 +1,156 @@
+"""Messages: memories that are also posted to a mail stream, named after their audience."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from mindbus.core.events import Event, Route
+from mindbus.core.fields import (
+    EVERYONE,
+    AgentName,
+    Limit,
+    Name,
+    Names,
+    Seconds,
+    Text,
+    When,
+    about,
+    check_agent_name,
+    check_name,
+)
+from mindbus.core.operations import Operation, Request
+from mindbus.core.replies import Listing, Model, Receipt
+from mindbus.families.memories import SHARED_AUDIENCE, MemoryStored, agent_audience, thread_audience
+
+THREAD_ADDRESS = thread_audience("")
+
+
+def check_address(address: str) -> str:
+    address = address.strip()
+    if address.lower() == EVERYONE:
+        return EVERYONE
+    for prefix in (THREAD_ADDRESS, "#"):
+        if address.startswith(prefix):
+            return thread_audience(check_name(address.removeprefix(prefix)))
+    return check_agent_name(address)
+
+
+def audience_of(address: str) -> str:
+    if address == EVERYONE:
+        return SHARED_AUDIENCE
+    return address if address.startswith(THREAD_ADDRESS) else agent_audience(address)
+
+
+def address_of(audience: str) -> str:
+    return EVERYONE if audience == SHARED_AUDIENCE else audience.removeprefix(agent_audience(""))
+
+
+def inbox_subject(agent: str) -> str:
+    return f"inbox:{agent}"
+
+
+class MessageSent(MemoryStored):
+    name = "message.sent"
+
+    in_reply_to: str | None = None
+
+    def routes(self, agent: str) -> Sequence[Route]:
+        post = Route("post", self.audience)
+        if self.audience == SHARED_AUDIENCE or self.audience.startswith(THREAD_ADDRESS):
+            return [post, Route("acknowledge", self.audience, agent)]
+        return [post]
+
+    def memory_ids(self) -> Sequence[str]:
+        return [self.id, *([self.in_reply_to] if self.in_reply_to else [])]
+
+
+class Posting(Model):
+    """Where a message lies in the mail streams."""
+
+    id: str
+    audience: str
+    position: int
+
+
+class InboxEvent(Event):
+    messages: list[Posting]
+
+    def subjects(self, agent: str) -> Sequence[str]:
+        return [inbox_subject(agent)]
+
+    def memory_ids(self) -> Sequence[str]:
+        return [message.id for message in self.messages]
+
+
+class MessagesDelivered(InboxEvent):
+    name = "message.delivered"
+
+    def routes(self, agent: str) -> Sequence[Route]:
+        return [Route("deliver", stream, agent) for stream in sorted({m.audience for m in self.messages})]
+
+
+class MessagesRead(InboxEvent):
+    name = "message.read"
+
+    def routes(self, agent: str) -> Sequence[Route]:
+        return [Route("acknowledge", message.audience, agent, [message.position]) for message in self.messages]
+
+
+class Message(Model):
+    """`unread` tells whether it was unread when this call began."""
+
+    id: str
+    sender: str
+    to: str
+    content: str
+    tags: list[str]
+    thread: str | None
+    project: str | None
+    in_reply_to: str | None
+    sent_at: datetime
+    unread: bool
+
+
+class Inbox(Listing[Message]):
+    pass
+
+
+class Sent(Receipt):
+    to: str
+
+
+class SendMessage(Request[Sent]):
+    """Send a message. It waits in the inbox of an agent that is not running."""
+
+    to: Annotated[str, AfterValidator(check_address), about("An agent's name, all, or thread:NAME.")]
+    content: Annotated[Text, about("The message.")]
+    _: KW_ONLY
+    in_reply_to: Annotated[Name | None, about("Id of the message that this answers.")] = None
+    tags: Annotated[Names, about("Labels to filter by.")] = ()
+
+
+class CheckInbox(Request[Inbox]):
+    """Read your unread messages, oldest first, and mark them read. Can wait for one to arrive."""
+
+    _: KW_ONLY
+    from_agent: Annotated[AgentName | None, about("Only from this agent; other mail stays unread.")] = None
+    since: Annotated[When | None, about("Only mail sent at or after this time (ISO 8601).")] = None
+    limit: Annotated[Limit, about("At most this many.")] = 10
+    wait: Annotated[Seconds, about("Seconds to wait when there is none.")] = 0
+    ack: Annotated[bool, about("Mark as read. If false, mail comes again until ack_message.")] = True
+    include_read: Annotated[bool, about("Give the latest messages, read or not.")] = False
+
+
+class AckMessage(Request[Receipt]):
+    """Mark a message as read, once you have dealt with it. Safe to repeat."""
+
+    message_id: Annotated[Name, about("The message's id.")]
+
+
+class MessageOperations:
+    send_message = Operation(SendMessage, "write")
+    check_inbox = Operation(CheckInbox, "write")
+    ack_message = Operation(AckMessage, "write")

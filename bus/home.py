@@ -1,0 +1,71 @@
+"""Where a store keeps its files."""
+
+import hashlib
+import os
+import shutil
+import stat
+from pathlib import Path
+
+from mindbus.errors import InvalidInput, StorageFull
+
+LONGEST_SOCKET_PATH = 100
+# Redis exits when a durable write fails, so writes are refused a little before the disk is full.
+DISK_RESERVE_BYTES = 32 * 2**20
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = Path(path or os.environ.get("MINDBUS_HOME") or "~/.mindbus").expanduser().resolve()
+        self.config = self.path / "config.toml"
+        self.redis = self.path / "redis"
+        self.projections = self.path / "projections"
+        self.cache = self.path / "cache"
+        self.logs = self.path / "logs"
+        self.run = self.path / "run"
+        self.server_log = self.logs / "server.log"
+        key = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:16]
+        fits = len(os.fsencode(self.run / "server.sock")) <= LONGEST_SOCKET_PATH
+        # Not TMPDIR: it differs between clients, and they must all find the same socket.
+        self._sockets = self.run if fits else Path(f"/tmp/mindbus-{os.getuid()}-{key}")
+        self.server_socket = self._sockets / "server.sock"
+        self.redis_socket = self._sockets / "redis.sock"
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for folder in (self.redis, self.projections, self.cache, self.logs, self.run, self._sockets):
+                folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise InvalidInput(
+                f"Cannot use {self.path} as the home ({error.strerror}). Set MINDBUS_HOME to a folder you can write to."
+            ) from error
+        self.check_sockets_are_private()
+
+    def check_sockets_are_private(self) -> None:
+        """Whoever reaches the socket may speak as any agent, so another user must not own or enter its folder."""
+        try:
+            found = self._sockets.lstat()
+        except OSError:
+            return
+        if found.st_uid != os.getuid() or not stat.S_ISDIR(found.st_mode) or found.st_mode & 0o077:
+            raise InvalidInput(
+                f"{self._sockets} is not a folder private to this user. Run as its owner, or give it mode 0700."
+            )
+
+    def identity(self) -> str:
+        """Tells this home's queue and collections from those of other hosts on the same Redis or Qdrant."""
+        path = self.path / "id"
+        if not path.exists() or not path.read_text():
+            path.write_text(os.urandom(6).hex())
+        return path.read_text().strip()
+
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self.path).free
+
+    def require_free_space(self) -> None:
+        free = self.free_bytes()
+        if free < DISK_RESERVE_BYTES:
+            raise StorageFull(
+                f"The disk that holds {self.path} is full ({free // 2**20} MB left, "
+                f"{DISK_RESERVE_BYTES // 2**20} MB needed). Free some space and try again; nothing stored is lost."
+            )

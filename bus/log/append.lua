@@ -1,0 +1,87 @@
+-- The only writer of the log. Lua does not roll back, so every check comes before the first write.
+local identity, log, texts, versions, receipt = unpack(KEYS)
+local request = cjson.decode(ARGV[1])
+
+local function entry_id(position)
+  return string.format('%.0f-0', position)
+end
+
+local function last_position(stream)
+  local last = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
+  return last and tonumber(string.match(last[1], '^%d+')) or 0
+end
+
+local head = last_position(log)
+if redis.call('GET', identity) ~= request.log_id or head < request.seen then
+  return {'foreign'}
+end
+
+local earlier = redis.call('GET', receipt)
+if earlier then
+  return {'done', earlier}
+end
+
+for _, subject in ipairs(request.relies_on) do
+  if tonumber(redis.call('HGET', versions, subject) or 0) > request.seen then
+    return {'stale'}
+  end
+end
+
+-- These reads fail on a key of the wrong type, while it is still safe to fail.
+redis.call('HLEN', texts)
+redis.call('HLEN', versions)
+for _, event in ipairs(request.events) do
+  for _, route in ipairs(event.routes) do
+    if last_position(route[2]) > head then
+      return redis.error_reply('ERR ' .. route[2] .. ' is ahead of the log')
+    end
+  end
+end
+
+local function join(stream, group)
+  redis.pcall('XGROUP', 'CREATE', stream, group, '0', 'MKSTREAM')
+end
+
+local delivered = {}
+local function deliver(stream, group)
+  if not delivered[stream] then
+    join(stream, group)
+    redis.call('XREADGROUP', 'GROUP', group, group, 'STREAMS', stream, '>')
+    delivered[stream] = true
+  end
+end
+
+for _, event in ipairs(request.events) do
+  head = head + 1
+  local position = string.format('%.0f', head)
+  redis.call('XADD', log, entry_id(head), 'type', event.type, 'version', event.version, 'at', request.at,
+    'agent', request.agent, 'critical', event.critical, 'data', event.data)
+  if event.text ~= '{}' then
+    redis.call('HSET', texts, position, event.text)
+  end
+  for _, subject in ipairs(event.subjects) do
+    redis.call('HSET', versions, subject, position)
+  end
+  for _, route in ipairs(event.routes) do
+    local action, stream, group, positions = unpack(route)
+    if action == 'post' then
+      redis.call('XADD', stream, entry_id(head), 'from', request.agent)
+      delivered[stream] = nil
+    elseif action == 'join' then
+      join(stream, group)
+    elseif action == 'leave' then
+      redis.pcall('XGROUP', 'DESTROY', stream, group)
+    else
+      deliver(stream, group)
+      if action == 'acknowledge' then
+        for _, acknowledged in ipairs(#positions > 0 and positions or {head}) do
+          redis.call('XACK', stream, group, entry_id(acknowledged))
+        end
+      end
+    end
+  end
+end
+
+local outcome = string.format('%.0f', head) .. ' ' .. request.note
+redis.call('SET', receipt, outcome, 'EX', request.keep_seconds)
+return {'done', outcome}

@@ -1,0 +1,98 @@
+"""Reaching Redis, and turning its failures into ours."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import cast
+from urllib.parse import quote, urlsplit
+
+import redis
+from redis.backoff import ConstantBackoff
+from redis.retry import Retry
+
+from mindbus.errors import InvalidInput, StorageFull, Unavailable, describe
+from mindbus.home import Home
+from mindbus.settings import Settings
+
+TIMEOUT_SECONDS = 10
+OLDEST_REDIS = (6, 2)
+
+
+def redis_url(home: Home, settings: Settings) -> str:
+    return settings.redis_url or f"unix://{quote(str(home.redis_socket))}"
+
+
+def open_redis(url: str, *, timeout: float | None = TIMEOUT_SECONDS, decode: bool = True) -> redis.Redis:
+    """One immediate retry replaces a connection that has died in the pool; outages are for callers to ride out."""
+    try:
+        return redis.Redis.from_url(
+            url,
+            protocol=2,
+            decode_responses=decode,
+            encoding_errors="replace",
+            socket_timeout=timeout,
+            socket_connect_timeout=3,
+            max_connections=2**16,
+            retry=Retry(ConstantBackoff(0), 1, supported_errors=(redis.ConnectionError,)),
+        )
+    except ValueError as error:
+        raise InvalidInput(f"The Redis URL is malformed ({error}). Correct MINDBUS_REDIS_URL.") from None
+
+
+def without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+class RedisDown(Unavailable):
+    """Redis cannot be reached, but may be back in a moment."""
+
+    @property
+    def timed_out(self) -> bool:
+        return isinstance(self.__cause__, redis.TimeoutError)
+
+
+@contextmanager
+def translated_errors(url: str) -> Iterator[None]:
+    try:
+        yield
+    except redis.RedisError as error:
+        where = f"Redis at {without_credentials(url)}"
+        if isinstance(error, redis.AuthenticationError):
+            raise Unavailable(f"{where} refused the credentials. Correct them in MINDBUS_REDIS_URL.") from error
+        if isinstance(error, redis.ConnectionError | redis.TimeoutError):
+            raise RedisDown(
+                f"{where} is not answering ({describe(error)}). Start it, or run `mindbus doctor`."
+            ) from error
+        if isinstance(error, redis.OutOfMemoryError) or "OOM command" in str(error):
+            raise StorageFull(f"{where} is out of memory. Raise its maxmemory; nothing stored is lost.") from error
+        if "MISCONF" in str(error):
+            raise StorageFull(f"{where} cannot write to its disk. Free some space there and try again.") from error
+        raise Unavailable(f"{where} refused a command ({describe(error)}). Run `mindbus doctor`.") from error
+
+
+def durability_warnings(client: redis.Redis) -> list[str]:
+    """The ways in which this Redis could lose an acknowledged write."""
+    try:
+        config = {
+            name: cast(dict[str, str], client.config_get(name)).get(name)
+            for name in ("appendonly", "appendfsync", "maxmemory-policy")
+        }
+    except redis.ResponseError:
+        return [
+            "Redis does not allow CONFIG GET, so its durability is unchecked. "
+            "Make sure that it has appendonly yes, appendfsync always and maxmemory-policy noeviction."
+        ]
+    warnings = []
+    if config["appendonly"] != "yes":
+        warnings.append("Redis is not durable: a restart loses memories. Set appendonly yes and appendfsync always.")
+    elif config["appendfsync"] != "always":
+        warnings.append("Redis is not fully durable: a crash can lose the latest writes. Set appendfsync always.")
+    if config["maxmemory-policy"] != "noeviction":
+        warnings.append("Redis may evict the log when it is short of memory. Set maxmemory-policy noeviction.")
+    return warnings
+
+
+def require_supported_version(client: redis.Redis) -> None:
+    version = str(client.info("server")["redis_version"])
+    if tuple(int(part) for part in version.split(".")[:2]) < OLDEST_REDIS:
+        raise Unavailable(f"Redis {version} is too old. Use Redis 6.2 or later, or Valkey.")

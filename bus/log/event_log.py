@@ -1,0 +1,185 @@
+"""The log on Redis Streams. It knows events, subjects and mail streams, and nothing about memories."""
+
+import json
+import uuid
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any, cast
+
+from redis.commands.core import Script
+
+from mindbus.core.events import Entry, Event
+from mindbus.errors import Conflict
+from mindbus.log.connection import open_redis, translated_errors
+
+RETRY_WINDOW_SECONDS = 3600
+LONGEST_BLOCK_SECONDS = 30
+
+
+class Stale(Exception):
+    """Something that the decision relied on has changed since. Catch up and decide again."""
+
+
+class ForeignLog(Conflict):
+    def __init__(self) -> None:
+        super().__init__(
+            "Redis holds an empty, shorter or different log than this home was built from, so writes are refused. "
+            "Restore Redis's data or correct MINDBUS_REDIS_URL; to take this log as it is and drop what the "
+            "projections hold, run `mindbus replay --force`."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """A place in one particular log."""
+
+    log_id: str
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Appended:
+    position: int
+    note: str
+
+    @classmethod
+    def parse(cls, stored: str) -> "Appended":
+        position, _, note = stored.partition(" ")
+        return cls(int(position), note)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    head: Checkpoint
+    entries: list[Entry]
+
+
+class EventLog:
+    def __init__(self, url: str, prefix: str) -> None:
+        self.url = url
+        self.prefix = prefix
+        self.redis = open_redis(url)
+        self._blocking = open_redis(url, timeout=LONGEST_BLOCK_SECONDS + 5)
+        self._identity, self._stream, self._texts, self._versions = (
+            f"{prefix}:{name}" for name in ("id", "log", "text", "versions")
+        )
+        self._append, self._read, self._pending = (
+            self.redis.register_script(files(__package__).joinpath(f"{name}.lua").read_text())
+            for name in ("append", "read", "pending")
+        )
+
+    def close(self) -> None:
+        self.redis.close()
+        self._blocking.close()
+
+    def ping(self, timeout: float) -> None:
+        with translated_errors(self.url), open_redis(self.url, timeout=timeout) as client:
+            client.ping()
+
+    def identify(self) -> str:
+        """The log's id, which it gets when it is first used."""
+        with translated_errors(self.url):
+            if not self.redis.exists(self._identity):
+                self.redis.set(self._identity, uuid.uuid4().hex, nx=True)
+            return cast(str, self.redis.get(self._identity))
+
+    def append(
+        self,
+        events: Sequence[Event],
+        *,
+        agent: str,
+        at: int,
+        seen: Checkpoint,
+        relies_on: Collection[str],
+        request_id: str,
+        note: str = "",
+    ) -> Appended:
+        """Append all of the events or none, unless a subject in `relies_on` has changed after `seen`.
+
+        A repeated `request_id` appends nothing and gives the first outcome, with its `note`.
+        """
+        request = {
+            "log_id": seen.log_id,
+            "seen": seen.position,
+            "relies_on": list(relies_on),
+            "agent": agent,
+            "at": str(at),
+            "events": [self._encode(event, agent) for event in events],
+            "note": note,
+            "keep_seconds": str(RETRY_WINDOW_SECONDS),
+        }
+        keys = [self._identity, self._stream, self._texts, self._versions, self._receipt_key(request_id)]
+        verdict, *outcome = self._run(self._append, keys, [json.dumps(request, ensure_ascii=False)])
+        if verdict == "stale":
+            raise Stale
+        if verdict == "foreign":
+            raise ForeignLog
+        return Appended.parse(outcome[0])
+
+    def outcome_of(self, request_id: str) -> Appended | None:
+        with translated_errors(self.url):
+            stored = cast(str | None, self.redis.get(self._receipt_key(request_id)))
+        return Appended.parse(stored) if stored else None
+
+    def read(self, after: int, count: int) -> Page:
+        return self._read_ranges(count, [after + 1, "+"])
+
+    def read_at(self, positions: Sequence[int]) -> list[Entry]:
+        return self._read_ranges(1, [bound for position in positions for bound in (position, position)]).entries
+
+    def head(self) -> Checkpoint:
+        return self._read_ranges(1, []).head
+
+    def length(self) -> int:
+        with translated_errors(self.url):
+            return self.redis.xlen(self._stream)
+
+    def block_until_after(self, position: int) -> None:
+        """Return when the log grows past `position`, or after a while."""
+        with translated_errors(self.url):
+            self._blocking.xread({self._stream: f"{position}-{2**63}"}, count=1, block=LONGEST_BLOCK_SECONDS * 1000)
+
+    def pending(self, group: str, streams: Sequence[str]) -> list[int]:
+        """The positions of the mail that a group has not acknowledged. A missing group has acknowledged nothing."""
+        return sorted(map(int, self._run(self._pending, [self.mail_key(stream) for stream in streams], [group])))
+
+    def settle(self, group: str, stream: str, positions: Sequence[int]) -> None:
+        """Bring a group in line with acknowledgements that the log already holds."""
+        key = self.mail_key(stream)
+        with translated_errors(self.url), self.redis.pipeline() as pipeline:
+            pipeline.xgroup_create(key, group, "0", mkstream=True)
+            pipeline.xreadgroup(group, group, {key: ">"})
+            pipeline.xack(key, group, *(f"{position}-0" for position in positions))
+            # Creating the group fails whenever it is already there.
+            pipeline.execute(raise_on_error=False)
+
+    def mail_key(self, stream: str) -> str:
+        return f"{self.prefix}:mail:{stream}"
+
+    def _receipt_key(self, request_id: str) -> str:
+        return f"{self.prefix}:request:{request_id}"
+
+    def _encode(self, event: Event, agent: str) -> dict[str, object]:
+        erasable = set(event.erasable)
+        return {
+            "type": event.name,
+            "version": str(event.version),
+            "critical": "1" if event.critical else "0",
+            "data": event.model_dump_json(exclude=erasable, exclude_none=True),
+            "text": event.model_dump_json(include=erasable, exclude_none=True),
+            "subjects": event.subjects(agent),
+            "routes": [route._replace(stream=self.mail_key(route.stream)) for route in event.routes(agent)],
+        }
+
+    def _read_ranges(self, count: int, bounds: Sequence[int | str]) -> Page:
+        log_id, head, *rows = self._run(self._read, [self._identity, self._stream, self._texts], [count, *bounds])
+        entries = [
+            Entry(int(position), name, version, at, agent, critical == "1", data, text)
+            for position, name, version, at, agent, critical, data, text in rows
+        ]
+        return Page(Checkpoint(log_id, int(head)), entries)
+
+    def _run(self, script: Script, keys: Sequence[str], args: Sequence[int | str]) -> Any:
+        with translated_errors(self.url):
+            return script(keys, args)

@@ -1,0 +1,53 @@
+"""The server's settings: `config.toml` in the home, overridden by `MINDBUS_*` variables."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_cache_path
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from mindbus.errors import InvalidInput
+from mindbus.home import Home
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+# Set by a server for its own worker, which must use the same settings even if the file has changed since.
+INHERITED_SETTINGS = "_MINDBUS_SERVER_SETTINGS"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    redis_url: str | None = Field(None, pattern=r"^(redis|rediss|unix)://")
+    redis_prefix: str = Field("mindbus", pattern=r"^[\w.-]+$")
+    qdrant_url: str | None = Field(None, pattern=r"^https?://")
+    qdrant_api_key: str | None = None
+    model: str = Field(DEFAULT_MODEL, min_length=1)
+    model_file: str | None = None
+    model_pooling: Literal["mean", "cls"] = "mean"
+    query_prefix: str = ""
+    document_prefix: str = ""
+    cache_dir: Path = Field(default_factory=lambda: user_cache_path("mindbus"))
+
+
+def load_settings(home: Home) -> Settings:
+    if inherited := os.environ.get(INHERITED_SETTINGS):
+        return Settings.model_validate_json(inherited)
+    try:
+        values = tomllib.loads(home.config.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        values = {}
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"Cannot read {home.config} as UTF-8 TOML: {error}. Correct or remove it.") from error
+    variables = {name: f"MINDBUS_{name.upper()}" for name in Settings.model_fields}
+    overrides = {name: os.environ[variable] for name, variable in variables.items() if os.environ.get(variable)}
+    try:
+        settings = Settings.model_validate(values | overrides)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = ".".join(map(str, problem["loc"]))
+        source = variables[name] if name in overrides else f"`{name}` in {home.config}"
+        cause = "No such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise InvalidInput(f"{source}: {cause}. Correct or remove it.") from None
+    return settings.model_copy(update={"cache_dir": home.path / settings.cache_dir.expanduser()})
