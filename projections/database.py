@@ -1,0 +1,149 @@
+"""The SQLite projection: one writer that commits its position with its rows, and snapshots for readers."""
+
+import hashlib
+import sqlite3
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+import mindbus.projections.families  # noqa: F401  (registers the tables and folds)
+from mindbus.core.events import EVENT_TYPES, Entry, Record
+from mindbus.errors import Unavailable, describe
+from mindbus.log.event_log import Checkpoint
+from mindbus.projections import folding
+
+# Raise this when a fold's result changes. A change of tables or of event versions is noticed without it.
+FOLD_REVISION = 1
+
+_BOOKKEEPING = (
+    "CREATE TABLE checkpoint (log_id TEXT NOT NULL, position INTEGER NOT NULL, layout TEXT NOT NULL)",
+    "CREATE TABLE set_aside (position INTEGER PRIMARY KEY, reason TEXT NOT NULL)",
+)
+
+
+def current_layout() -> str:
+    events = sorted((name, kind.version) for name, kind in EVENT_TYPES.items())
+    return hashlib.sha256(repr((FOLD_REVISION, sorted(folding.SCHEMA), events)).encode()).hexdigest()[:16]
+
+
+def open_sqlite(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=30, cached_statements=256)
+    # Losing the last commits to a power cut is harmless: the log has them.
+    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA mmap_size = 2000000000")
+    return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
+    db.execute(begin)
+    try:
+        yield
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+
+
+class ProjectionHalted(Unavailable):
+    def __init__(self, entry: Entry, cause: Exception) -> None:
+        super().__init__(
+            f"Event {entry.position} ({entry.name}) cannot be applied ({describe(cause)}), and skipping it could show "
+            "what should be hidden. Upgrade mindbus, or restore the log from a backup."
+        )
+
+
+class Database:
+    """The caller lets one thread at a time into `apply`; any number may take snapshots."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle: deque[sqlite3.Connection] = deque()
+        self._writer = open_sqlite(path)
+        log_id, position, layout = self._writer.execute("SELECT * FROM checkpoint").fetchone()
+        self.checkpoint = Checkpoint(log_id, position)
+        self.layout: str = layout
+
+    @staticmethod
+    def create(path: Path, log_id: str) -> None:
+        db = open_sqlite(path)
+        db.execute("PRAGMA journal_mode = WAL")
+        with transaction(db):
+            for statement in (*_BOOKKEEPING, *folding.SCHEMA):
+                db.execute(statement)
+            db.execute("INSERT INTO checkpoint VALUES (?, 0, ?)", (log_id, current_layout()))
+        db.close()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+        self._writer.close()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        try:
+            db = self._idle.pop()
+        except IndexError:
+            db = open_sqlite(self._path)
+            db.row_factory = sqlite3.Row
+        try:
+            with transaction(db, "BEGIN"):
+                yield db
+        finally:
+            self._idle.append(db)
+
+    def apply(self, entries: Sequence[Entry]) -> list[Record]:
+        """Fold entries in, and give those that applied. A bad one is set aside; an outage is raised, to be retried."""
+        try:
+            return self._apply_together(entries)
+        except Exception as error:
+            if isinstance(error, sqlite3.OperationalError | MemoryError) or type(error) is sqlite3.DatabaseError:
+                raise
+            if len(entries) > 1:
+                middle = len(entries) // 2
+                return self.apply(entries[:middle]) + self.apply(entries[middle:])
+            self._set_aside(entries[0], error)
+            return []
+
+    def _apply_together(self, entries: Sequence[Entry]) -> list[Record]:
+        records = [entry.decode() for entry in entries]
+        with self._advancing_to(entries[-1].position):
+            for record in records:
+                folding.apply(self._writer, record)
+        return records
+
+    def _set_aside(self, entry: Entry, error: Exception) -> None:
+        # A critical event about a memory that was itself set aside has nothing to hide.
+        if entry.critical and not isinstance(error, folding.UnknownMemory):
+            raise ProjectionHalted(entry, error) from error
+        reason = describe(error)
+        if isinstance(error, ValidationError):
+            # Its own message quotes the input, which the reader of `status` may have no right to see.
+            reason = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        with self._advancing_to(entry.position):
+            self._writer.execute("INSERT OR REPLACE INTO set_aside VALUES (?, ?)", (entry.position, reason))
+
+    @contextmanager
+    def _advancing_to(self, position: int) -> Iterator[None]:
+        with transaction(self._writer):
+            yield
+            self._writer.execute("UPDATE checkpoint SET position = ?", (position,))
+        self.checkpoint = Checkpoint(self.checkpoint.log_id, position)
+
+
+def checkpoint_of(db: sqlite3.Connection) -> Checkpoint:
+    return Checkpoint(*db.execute("SELECT log_id, position FROM checkpoint").fetchone())
+
+
+def digest_of(db: sqlite3.Connection) -> str:
+    """Hash every row of state. Floats are rounded, since maths libraries differ in the last bits."""
+    digest = hashlib.sha256()
+    for name in sorted(folding.STATE_TABLES):
+        key_columns = db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", (name,))
+        key = ", ".join(row[0] for row in key_columns)
+        digest.update(name.encode())
+        for row in db.execute(f"SELECT * FROM {name} ORDER BY {key}"):
+            digest.update(ascii([round(value, 9) if type(value) is float else value for value in row]).encode())
+    return digest.hexdigest()

@@ -1,0 +1,65 @@
+"""Agents and projects."""
+
+import json
+import sqlite3
+
+from mindbus.core.events import Event, Record
+from mindbus.core.times import from_millis
+from mindbus.families.agents import Agent, AgentRegistered, Profile, ProjectNamed
+from mindbus.projections.folding import folds, table
+from mindbus.projections.view import View
+
+table("agents", "id TEXT PRIMARY KEY, last_seen INTEGER, profile TEXT NOT NULL DEFAULT '{}'")
+table("projects", "repository TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE")
+
+
+@folds
+def see(db: sqlite3.Connection, record: Record, event: Event) -> None:
+    db.execute(
+        "INSERT INTO agents (id, last_seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET last_seen = excluded.last_seen",
+        (record.agent, record.at),
+    )
+
+
+@folds
+def register(db: sqlite3.Connection, record: Record, event: AgentRegistered) -> None:
+    db.execute(
+        """INSERT INTO agents (id, profile) VALUES (?, ?)
+        ON CONFLICT DO UPDATE SET profile = json_patch(profile, excluded.profile)""",
+        (event.agent_id, event.model_dump_json(include=set(Profile.model_fields), exclude_none=True)),
+    )
+
+
+@folds
+def name_project(db: sqlite3.Connection, record: Record, event: ProjectNamed) -> None:
+    db.execute("INSERT INTO projects VALUES (?, ?)", (event.repository, event.project))
+
+
+def has_appeared(view: View) -> bool:
+    return bool(view.db.execute("SELECT 1 FROM agents WHERE id = ? AND last_seen NOT NULL", (view.agent,)).fetchone())
+
+
+def exists(view: View, agent: str) -> bool:
+    return bool(view.db.execute("SELECT 1 FROM agents WHERE id = ?", (agent,)).fetchone())
+
+
+def names(view: View) -> list[str]:
+    return [row[0] for row in view.db.execute("SELECT id FROM agents")]
+
+
+def recently_seen(view: View, limit: int, offset: int) -> tuple[list[Agent], int]:
+    rows, omitted = view.page("*", "agents", "last_seen DESC, id", limit=limit, offset=offset)
+    agents = [
+        Agent(id=name, last_seen=None if last_seen is None else from_millis(last_seen), **json.loads(profile))
+        for name, last_seen, profile in rows
+    ]
+    return agents, omitted
+
+
+def project_of(view: View, repository: str) -> str | None:
+    row = view.db.execute("SELECT name FROM projects WHERE repository = ?", (repository,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def project_exists(view: View, name: str) -> bool:
+    return bool(view.db.execute("SELECT 1 FROM projects WHERE name = ?", (name,)).fetchone())

@@ -1,0 +1,70 @@
+"""An index of the log, so that reading it can be filtered, and kept to what the reader may see, before any limit."""
+
+import sqlite3
+
+from mindbus.core.events import Event, Record
+from mindbus.core.times import optional_millis
+from mindbus.families.history import Log
+from mindbus.projections.folding import folds, table
+from mindbus.projections.view import View
+
+table(
+    "events",
+    "position INTEGER PRIMARY KEY, type TEXT NOT NULL, at INTEGER NOT NULL, agent TEXT NOT NULL, thread TEXT",
+    rowid=True,
+)
+table("mentions", "position INTEGER, memory INTEGER, PRIMARY KEY (position, memory)", "(memory)")
+
+_MAY_SEE = """
+    NOT EXISTS (
+        SELECT 1 FROM mentions WHERE position = e.position AND NOT EXISTS (SELECT 1 FROM permitted WHERE key = memory)
+    ) AND (
+        e.thread IS NULL OR e.agent = :viewer
+        OR EXISTS (SELECT 1 FROM threads WHERE name = e.thread AND NOT closed)
+        OR EXISTS (SELECT 1 FROM memberships WHERE agent = :viewer AND thread = e.thread)
+    )"""
+# Text is withheld once its memory is deleted, and from others if it was written for an earlier audience.
+_WITHHELD = """EXISTS (
+    SELECT 1 FROM mentions CROSS JOIN memories ON key = memory WHERE position = e.position
+    AND (deleted_at IS NOT NULL OR (owner != :viewer AND audience_since > e.position))
+)"""
+
+
+@folds
+def index(db: sqlite3.Connection, record: Record, event: Event) -> None:
+    db.execute(
+        "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
+        (record.position, event.name, record.at, record.agent, event.thread_name()),
+    )
+    db.executemany(
+        "INSERT OR IGNORE INTO mentions SELECT ?, key FROM memories WHERE id = ?",
+        [(record.position, memory_id) for memory_id in event.memory_ids()],
+    )
+
+
+def search(view: View, request: Log, after: int | None, memory_key: int | None) -> tuple[dict[int, bool], int]:
+    """The positions that match, oldest first, each with whether its text is withheld; and how many more there are."""
+    filters = {
+        "position > :after": after,
+        "agent = :agent": request.agent_filter,
+        "at >= :since": request.since,
+        "at < :until": request.until,
+        "position IN (SELECT position FROM mentions WHERE memory = :key)": memory_key,
+        "EXISTS (SELECT 1 FROM json_each(:types) t WHERE e.type = t.value OR e.type GLOB t.value || '.*')": (
+            request.types or None
+        ),
+    }
+    conditions = [condition for condition, value in filters.items() if value is not None]
+    rows, omitted = view.page(
+        f"position, {_WITHHELD}",
+        f"events e WHERE {' AND '.join([*conditions, _MAY_SEE])}",
+        "position DESC" if after is None else "position",
+        limit=request.limit,
+        after=after,
+        agent=request.agent_filter,
+        since=optional_millis(request.since),
+        until=optional_millis(request.until),
+        key=memory_key,
+        types=list(request.types),
+    )
+    return dict(sorted((position, bool(withheld)) for position, withheld in rows)), omitted

@@ -1,0 +1,217 @@
+"""Memories: their rows, text, labels and supersessions."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mindbus.core.events import Record
+from mindbus.core.times import from_millis
+from mindbus.families.memories import (
+    SHARED_AUDIENCE,
+    MemoryDeleted,
+    MemoryRepeated,
+    MemoryRestored,
+    MemoryShared,
+    MemoryStored,
+    MemorySuperseded,
+    MemoryUpdated,
+    thread_audience,
+)
+from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.search import keywords
+from mindbus.projections.search.selection import Selection, label
+from mindbus.projections.view import View
+
+# `touched` is the position of the last change that the vector index must follow.
+# `audience_since` is where the present audience began; older versions of the text stay the owner's.
+table(
+    "memories",
+    """key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, memory_type TEXT NOT NULL,
+    owner TEXT NOT NULL, audience TEXT NOT NULL, audience_since INTEGER NOT NULL, project TEXT, thread TEXT,
+    salience REAL NOT NULL, occurred_at INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
+    deleted_at INTEGER, fingerprint TEXT, touched INTEGER NOT NULL""",
+    "(fingerprint) WHERE fingerprint IS NOT NULL",
+    "(touched)",
+    "(occurred_at)",
+    "(audience) WHERE kind = 'message'",
+    rowid=True,
+)
+table("texts", "memory INTEGER PRIMARY KEY, content TEXT NOT NULL, tags TEXT NOT NULL", rowid=True)
+# A repeat adds its own author, project, thread, tags and time here, so that a filter on any of them finds it.
+table("labels", "memory INTEGER, label TEXT, PRIMARY KEY (memory, label)")
+table("occurrences", "memory INTEGER, at INTEGER, PRIMARY KEY (memory, at)")
+table("supersessions", "old INTEGER, new INTEGER, PRIMARY KEY (old, new)", "(new)")
+
+
+@folds
+def store(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
+    key = record.position
+    db.execute(
+        """INSERT INTO memories VALUES (:key, :id, :kind, :memory_type, :owner, :audience, :key, :project, :thread,
+        :salience, :occurred_at, :at, :at, NULL, :fingerprint, :key)""",
+        vars(event) | {"key": key, "owner": record.agent, "at": record.at},
+    )
+    _write_text(db, key, event.content, event.tags)
+    _add_occurrence(db, key, record.agent, event)
+
+
+@folds
+def repeat(db: sqlite3.Connection, record: Record, event: MemoryRepeated) -> None:
+    key = key_of(db, event.id)
+    content, tags = _text_of(db, key)
+    if added := [tag for tag in event.tags if tag not in tags]:
+        _write_text(db, key, content, tags + added)
+    _add_occurrence(db, key, record.agent, event)
+    db.execute(
+        "UPDATE memories SET salience = max(salience, ?), touched = ? WHERE key = ?",
+        (event.salience or 0, record.position, key),
+    )
+
+
+@folds
+def update(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None:
+    key = key_of(db, event.id)
+    content, tags = _text_of(db, key)
+    if event.tags is not None:
+        _remove_labels(db, key, [label("tag", tag) for tag in tags])
+        _add_labels(db, key, [label("tag", tag) for tag in event.tags])
+    if event.content is not None or event.tags is not None:
+        _write_text(db, key, event.content or content, tags if event.tags is None else event.tags)
+    changes = event.model_dump(include={"salience", "memory_type", "fingerprint", "audience"}, exclude_none=True)
+    if event.audience:
+        changes["audience_since"] = record.position
+    _change(db, record, key, updated_at=record.at, **changes)
+
+
+@folds
+def share(db: sqlite3.Connection, record: Record, event: MemoryShared) -> None:
+    key = key_of(db, event.id)
+    (thread,) = db.execute("SELECT thread FROM memories WHERE key = ?", (key,)).fetchone()
+    if event.thread:
+        _remove_labels(db, key, [label("thread", thread)] if thread else [])
+        _add_labels(db, key, [label("thread", event.thread)])
+    _change(
+        db,
+        record,
+        key,
+        audience=event.audience,
+        audience_since=record.position,
+        thread=event.thread or thread,
+        fingerprint=event.fingerprint,
+        updated_at=record.at,
+    )
+
+
+@folds
+def supersede(db: sqlite3.Connection, record: Record, event: MemorySuperseded) -> None:
+    old = key_of(db, event.id)
+    db.execute("INSERT OR IGNORE INTO supersessions VALUES (?, ?)", (old, key_of(db, event.by)))
+    _change(db, record, old)
+
+
+@folds
+def delete(db: sqlite3.Connection, record: Record, event: MemoryDeleted) -> None:
+    key = key_of(db, event.id)
+    keywords.remove(db, key)
+    _change(db, record, key, deleted_at=record.at)
+
+
+@folds
+def restore(db: sqlite3.Connection, record: Record, event: MemoryRestored) -> None:
+    key = key_of(db, event.id)
+    keywords.index(db, key, *_text_of(db, key))
+    _change(db, record, key, deleted_at=None)
+
+
+def _change(db: sqlite3.Connection, record: Record, key: int, **columns: object) -> None:
+    assignments = "".join(f"{name} = :{name}, " for name in columns)
+    values = columns | {"key": key, "position": record.position}
+    db.execute(f"UPDATE memories SET {assignments} touched = :position WHERE key = :key", values)
+    # Who sees a memory decides for whom the ones that it replaced are outdated.
+    db.execute(
+        "UPDATE memories SET touched = :position WHERE key IN (SELECT old FROM supersessions WHERE new = :key)", values
+    )
+
+
+def _text_of(db: sqlite3.Connection, key: int) -> tuple[str, list[str]]:
+    content, tags = db.execute("SELECT content, tags FROM texts WHERE memory = ?", (key,)).fetchone()
+    return content, json.loads(tags)
+
+
+def _write_text(db: sqlite3.Connection, key: int, content: str, tags: list[str]) -> None:
+    db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", (key, content, json.dumps(tags, ensure_ascii=False)))
+    keywords.index(db, key, content, tags)
+
+
+def _add_occurrence(db: sqlite3.Connection, key: int, agent: str, event: MemoryStored | MemoryRepeated) -> None:
+    facets = [("agent", agent), ("project", event.project), ("thread", event.thread), *(("tag", t) for t in event.tags)]
+    _add_labels(db, key, [label(facet, value) for facet, value in facets if value])
+    db.execute("INSERT OR IGNORE INTO occurrences VALUES (?, ?)", (key, event.occurred_at))
+
+
+def _add_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:
+    db.executemany("INSERT OR IGNORE INTO labels VALUES (?, ?)", [(key, each) for each in labels])
+
+
+def _remove_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:
+    db.executemany("DELETE FROM labels WHERE memory = ? AND label = ?", [(key, each) for each in labels])
+
+
+def visibility_of(audience: str) -> str:
+    if audience == SHARED_AUDIENCE:
+        return "shared"
+    return "thread" if audience.startswith(thread_audience("")) else "private"
+
+
+def find(view: View, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row | None:
+    source = "permitted" if or_deleted else "visible"
+    return view.row(f"SELECT * FROM {source} JOIN texts ON memory = key WHERE id = :id", id=memory_id)
+
+
+def find_original(view: View, fingerprint: str) -> sqlite3.Row | None:
+    """The memory that this text would repeat. A superseded one does not count: saying it again revives the fact."""
+    return view.row(
+        f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND {Selection().sql} ORDER BY key LIMIT 1",
+        fingerprint=fingerprint,
+    )
+
+
+def is_taken(view: View, memory_id: str) -> bool:
+    return view.db.execute("SELECT 1 FROM memories WHERE id = ?", (memory_id,)).fetchone() is not None
+
+
+def newest(view: View, selection: Selection, limit: int, offset: int, *, deleted: bool) -> tuple[list[int], int]:
+    source = "permitted m WHERE deleted_at IS NOT NULL" if deleted else "visible m WHERE 1"
+    rows, omitted = view.page(
+        "key",
+        f"{source} AND {selection.sql}",
+        "occurred_at DESC, key DESC",
+        limit=limit,
+        offset=offset,
+        **selection.values,
+    )
+    return [row[0] for row in rows], omitted
+
+
+def describe(view: View, keys: Sequence[int]) -> list[dict[str, Any]]:
+    """The fields of a `Memory` for each key, in order."""
+    rows = view.rows(
+        """SELECT m.*, content, tags, access_count,
+            (SELECT n.id FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key ORDER BY new DESC)
+            AS superseded_by
+        FROM json_each(:keys) wanted CROSS JOIN permitted m ON m.key = wanted.value
+        JOIN texts ON texts.memory = m.key JOIN strength ON strength.memory = m.key ORDER BY wanted.key""",
+        keys=list(keys),
+    )
+    return [
+        dict(row)
+        | {"tags": json.loads(row["tags"]), "visibility": visibility_of(row["audience"]), "agent_id": row["owner"]}
+        | {name: from_millis(row[name]) for name in ("occurred_at", "created_at", "updated_at")}
+        for row in rows
+    ]
+
+
+def last_change(db: sqlite3.Connection) -> int:
+    """The position that the vector index must reach to be up to date."""
+    return int(db.execute("SELECT coalesce(max(touched), 0) FROM memories").fetchone()[0])

@@ -1,0 +1,90 @@
+"""Replies, and who has been given or has read each message."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+
+from mindbus.core.events import Record
+from mindbus.core.times import from_millis
+from mindbus.families.memories import agent_audience
+from mindbus.families.messages import Message, MessagesDelivered, MessageSent, MessagesRead, address_of
+from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.view import View
+
+table("replies", "message INTEGER PRIMARY KEY, answers INTEGER NOT NULL", rowid=True)
+table(
+    "receipts",
+    "message INTEGER, agent TEXT, delivered_at INTEGER NOT NULL, read_at INTEGER, PRIMARY KEY (message, agent)",
+)
+
+# What an agent says to everyone or to a thread is no mail to itself; a note addressed to itself is.
+_FOR_VIEWER = "m.audience IN (SELECT value FROM json_each(:audiences)) AND (owner != :viewer OR m.audience = :own)"
+_MATCHES = "(:sender IS NULL OR owner = :sender) AND (:since IS NULL OR created_at >= :since)"
+_RECEIPT = "LEFT JOIN receipts ON receipts.message = m.key AND receipts.agent = :viewer"
+
+
+@folds
+def send(db: sqlite3.Connection, record: Record, event: MessageSent) -> None:
+    if event.in_reply_to:
+        db.execute("INSERT INTO replies VALUES (?, ?)", (record.position, key_of(db, event.in_reply_to)))
+
+
+@folds
+def deliver(db: sqlite3.Connection, record: Record, event: MessagesDelivered) -> None:
+    db.executemany(
+        "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, NULL)",
+        [(key_of(db, message.id), record.agent, record.at) for message in event.messages],
+    )
+
+
+@folds
+def read(db: sqlite3.Connection, record: Record, event: MessagesRead) -> None:
+    db.executemany(
+        """INSERT INTO receipts VALUES (?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET read_at = coalesce(read_at, excluded.read_at)""",
+        [(key_of(db, message.id), record.agent, record.at, record.at) for message in event.messages],
+    )
+
+
+def among(view: View, keys: Sequence[int], sender: str | None = None, since: int | None = None) -> list[sqlite3.Row]:
+    """Those of the keys that are mail for the viewer, oldest first, each with its receipt."""
+    return view.rows(
+        f"""SELECT m.key, m.id, audience, delivered_at, read_at
+        FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value {_RECEIPT}
+        WHERE kind = 'message' AND {_FOR_VIEWER} AND {_MATCHES} ORDER BY m.key""",
+        keys=list(keys),
+        own=agent_audience(view.agent),
+        sender=sender,
+        since=since,
+    )
+
+
+def latest(view: View, sender: str | None, since: int | None, limit: int) -> tuple[list[int], int]:
+    rows, omitted = view.page(
+        "key",
+        f"visible m WHERE kind = 'message' AND {_FOR_VIEWER} AND {_MATCHES}",
+        "key DESC",
+        limit=limit,
+        own=agent_audience(view.agent),
+        sender=sender,
+        since=since,
+    )
+    return [row[0] for row in rows], omitted
+
+
+def describe(view: View, unread_by_key: dict[int, bool]) -> list[Message]:
+    rows = view.rows(
+        """SELECT m.*, content, tags,
+            (SELECT o.id FROM replies CROSS JOIN visible o ON o.key = answers WHERE message = m.key) AS in_reply_to
+        FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value JOIN texts ON memory = m.key
+        ORDER BY m.key""",
+        keys=list(unread_by_key),
+    )
+    return [
+        Message.model_validate(
+            dict(row)
+            | {"sender": row["owner"], "to": address_of(row["audience"]), "tags": json.loads(row["tags"])}
+            | {"sent_at": from_millis(row["created_at"]), "unread": unread_by_key[row["key"]]}
+        )
+        for row in rows
+    ]

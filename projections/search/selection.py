@@ -1,0 +1,71 @@
+"""A caller's filters, in the form that both SQLite and Qdrant apply before any limit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+from mindbus.core.times import optional_millis
+from mindbus.families.memories import Filters
+
+EARLIEST, LATEST = -(2**62), 2**62
+
+
+def label(facet: str, value: str) -> str:
+    return f"{facet}:{value}"
+
+
+@dataclass(frozen=True)
+class Selection:
+    labels: Sequence[str] = field(default_factory=list)
+    memory_types: Sequence[str] = field(default_factory=list)
+    kinds: Sequence[str] = field(default_factory=list)
+    min_salience: float = 0
+    since: int | None = None
+    until: int | None = None
+    include_superseded: bool = False
+
+    @classmethod
+    def of(cls, filters: Filters) -> Self:
+        facets = {"project": filters.project, "agent": filters.agent_filter, "thread": filters.thread}
+        return cls(
+            labels=[label("tag", tag) for tag in filters.tags] + [label(f, name) for f, name in facets.items() if name],
+            memory_types=filters.memory_types,
+            kinds=filters.kinds,
+            min_salience=filters.min_salience,
+            since=optional_millis(filters.since),
+            until=optional_millis(filters.until),
+            include_superseded=filters.include_superseded,
+        )
+
+    @property
+    def is_timed(self) -> bool:
+        return self.since is not None or self.until is not None
+
+    @cached_property
+    def sql(self) -> str:
+        """A condition on the memory `m`, to be run in a `View` with `values`."""
+        conditions = {
+            """NOT EXISTS (SELECT 1 FROM json_each(:labels) wanted
+                WHERE NOT EXISTS (SELECT 1 FROM labels WHERE memory = m.key AND label = wanted.value))""": self.labels,
+            "m.memory_type IN (SELECT value FROM json_each(:memory_types))": self.memory_types,
+            "m.kind IN (SELECT value FROM json_each(:kinds))": self.kinds,
+            "m.salience >= :min_salience": self.min_salience,
+            "EXISTS (SELECT 1 FROM occurrences WHERE memory = m.key AND at >= :since AND at < :until)": self.is_timed,
+            # Outdated only for those who can see what replaced it.
+            "NOT EXISTS (SELECT 1 FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key)": (
+                not self.include_superseded
+            ),
+        }
+        return " AND ".join(condition for condition, wanted in conditions.items() if wanted) or "1"
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        return {
+            "labels": list(self.labels),
+            "memory_types": list(self.memory_types),
+            "kinds": list(self.kinds),
+            "min_salience": self.min_salience,
+            "since": EARLIEST if self.since is None else self.since,
+            "until": LATEST if self.until is None else self.until,
+        }

@@ -1,0 +1,1 @@
+"""The vector projection: the model, its cache, and Qdrant embedded or remote."""

@@ -1,0 +1,68 @@
+"""Embeddings kept by model and text, so that a replay embeds nothing again."""
+
+import hashlib
+import sqlite3
+import threading
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from mindbus.projections.database import open_sqlite, transaction
+from mindbus.projections.vectors.embedder import Embedding
+
+_BATCH = 500
+
+
+def text_hash(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:16]
+
+
+class EmbeddingCache:
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.Lock()
+        try:
+            self._db = self._open(path)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            for damaged in path.parent.glob(f"{path.name}*"):
+                damaged.unlink()
+            self._db = self._open(path)
+
+    @staticmethod
+    def _open(path: Path) -> sqlite3.Connection:
+        db = open_sqlite(path)
+        db.executescript(
+            """PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;
+            CREATE TABLE IF NOT EXISTS embeddings
+            (hash BLOB PRIMARY KEY, size INTEGER, token_bytes INTEGER, vectors BLOB, token_bits BLOB)"""
+        )
+        return db
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def get(self, hashes: Collection[bytes]) -> dict[bytes, Embedding]:
+        wanted = list(hashes)
+        rows: list[tuple[bytes, int, int, bytes, bytes]] = []
+        with self._lock:
+            for start in range(0, len(wanted), _BATCH):
+                batch = wanted[start : start + _BATCH]
+                rows += self._db.execute(f"SELECT * FROM embeddings WHERE hash IN ({'?,' * len(batch)} NULL)", batch)
+        return {
+            key: Embedding(
+                np.frombuffer(vectors, np.float32).reshape(-1, size),
+                np.frombuffer(bits, np.uint8).reshape(-1, token_bytes),
+            )
+            for key, size, token_bytes, vectors, bits in rows
+        }
+
+    def put(self, embeddings: Mapping[bytes, Embedding]) -> None:
+        rows = [
+            (key, each.vectors.shape[1], each.token_bits.shape[1], each.vectors.tobytes(), each.token_bits.tobytes())
+            for key, each in embeddings.items()
+        ]
+        with self._lock, transaction(self._db):
+            self._db.executemany("INSERT OR REPLACE INTO embeddings VALUES (?, ?, ?, ?, ?)", rows)

@@ -1,0 +1,77 @@
+"""Qdrant Edge: Qdrant's own engine, in this process."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import qdrant_edge as edge
+
+from mindbus.projections.vectors.embedder import Floats
+from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, Point
+
+logger = logging.getLogger(__name__)
+
+
+class EdgeIndex:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._shard: edge.EdgeShard | None = None
+        if folder.exists():
+            try:
+                self._shard = edge.EdgeShard.load(str(folder))
+            except Exception as error:
+                logger.warning("The vector index in %s is unreadable and will be rebuilt: %s", folder, error)
+
+    @property
+    def _open_shard(self) -> edge.EdgeShard:
+        assert self._shard, "create the index first"
+        return self._shard
+
+    def exists(self) -> bool:
+        return self._shard is not None
+
+    def create(self, size: int) -> None:
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder.mkdir(parents=True)
+        config = edge.EdgeConfig(edge.EdgeVectorParams(size, edge.Distance.Dot), max_search_threads=1)
+        shard = edge.EdgeShard.create(str(self._folder), config)
+        for field, kind in PAYLOAD_TYPES.items():
+            shard.update(edge.UpdateOperation.create_field_index(field, getattr(edge.PayloadSchemaType, kind.title())))
+        self._shard = shard
+
+    def upsert(self, points: Sequence[Point]) -> None:
+        converted = [edge.Point(point.id, point.vector.tolist(), point.payload) for point in points]
+        self._open_shard.update(edge.UpdateOperation.upsert_points(converted))
+
+    def delete(self, where: Condition) -> None:
+        self._open_shard.update(edge.UpdateOperation.delete_points_by_filter(edge.Filter(must=[_condition(where)])))
+
+    def search(
+        self, vector: Floats, limit: int, must: Sequence[Condition], must_not: Sequence[Condition]
+    ) -> list[tuple[int, float]]:
+        where = edge.Filter(
+            must=[_condition(each) for each in must] or None, must_not=[_condition(each) for each in must_not] or None
+        )
+        request = edge.SearchRequest(
+            edge.Query.Nearest(vector.tolist()), limit, filter=where if must or must_not else None
+        )
+        return [(int(point.id), point.score) for point in self._open_shard.search(request)]
+
+    def count(self) -> int:
+        return self._open_shard.count(edge.CountRequest())
+
+    def flush(self) -> None:
+        self._open_shard.flush()
+
+    def close(self) -> None:
+        if self._shard:
+            self._shard.close()
+            self._shard = None
+
+
+def _condition(condition: Condition) -> edge.FieldCondition:
+    if isinstance(condition, AnyOf):
+        return edge.FieldCondition(condition.field, match=edge.MatchAny(condition.values))
+    return edge.FieldCondition(condition.field, range=edge.RangeFloat(gte=condition.low, lt=condition.high))

@@ -1,0 +1,176 @@
+"""The embedding model. The only module that touches fastembed's unpublished token output."""
+
+import hashlib
+import os
+import threading
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mindbus.errors import Unavailable, describe
+from mindbus.settings import DEFAULT_MODEL, Settings
+
+Floats = NDArray[np.float32]
+Bits = NDArray[np.uint8]
+
+# Small sentence models are trained on passages of about this length, and blur longer ones.
+CHUNK_TOKENS = 128
+CHUNK_OVERLAP_TOKENS = 16
+MOST_CHUNKS = 4096
+LONGEST_QUERY_CHARACTERS = 2000
+_registry_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """Everything that decides what a text's vectors are."""
+
+    name: str
+    file: str | None
+    pooling: str
+    query_prefix: str
+    document_prefix: str
+    # Changes when the file in a local folder does.
+    revision: str = ""
+
+    @classmethod
+    def of(cls, settings: Settings, home: Path) -> Self:
+        name, revision = settings.model, ""
+        file = settings.model_file or ("onnx/model_quantized.onnx" if name == DEFAULT_MODEL else None)
+        if name.startswith(("/", "~", ".")):
+            name = str(home / Path(name).expanduser())
+            with suppress(OSError):
+                found = Path(name, file or "onnx/model.onnx").stat()
+                revision = f"{found.st_size}-{found.st_mtime_ns}"
+        return cls(name, file, settings.model_pooling, settings.query_prefix, settings.document_prefix, revision)
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(repr((astuple(self), CHUNK_TOKENS, CHUNK_OVERLAP_TOKENS)).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """A vector for each chunk of a text, and the sign of each dimension of each token."""
+
+    vectors: Floats
+    token_bits: Bits
+
+
+@dataclass(frozen=True)
+class QueryEmbedding:
+    """`spans` gives each token's place in the query."""
+
+    vector: Floats
+    tokens: Floats
+    spans: list[tuple[int, int]]
+
+
+class ModelUnavailable(Unavailable):
+    pass
+
+
+class Embedder:
+    """Loads on first use. Texts are embedded one at a time, since int8 results vary with the rest of a batch."""
+
+    def __init__(self, spec: ModelSpec, cache_dir: Path) -> None:
+        self.spec = spec
+        self._folder = cache_dir / "models"
+        self._lock = threading.Lock()
+        self._model: Any = None
+        self._splitter: Any = None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._model is not None
+
+    def load(self) -> None:
+        with self._lock:
+            if self.is_loaded:
+                return
+            try:
+                model = self._open_model()
+                self._splitter = type(model.tokenizer).from_str(model.tokenizer.to_str())
+                self._splitter.no_truncation()
+                self._splitter.no_padding()
+            except Exception as error:
+                raise ModelUnavailable(
+                    f"The model {self.spec.name} cannot be loaded ({describe(error):.200}). Check the `model` setting; "
+                    f"if it is right, delete {self._folder} and go online, and it is downloaded again."
+                ) from error
+            self._model = model
+
+    def embed(self, text: str) -> Embedding:
+        self.load()
+        passes = [self._run(self.spec.document_prefix + chunk) for chunk in self._chunks(text)]
+        tokens = np.concatenate([each[1] for each in passes])
+        return Embedding(np.stack([each[0] for each in passes]), np.packbits(tokens > 0, axis=1))
+
+    def embed_query(self, query: str) -> QueryEmbedding:
+        self.load()
+        shift = len(self.spec.query_prefix)
+        vector, tokens, spans = self._run(self.spec.query_prefix + query[:LONGEST_QUERY_CHARACTERS])
+        return QueryEmbedding(vector, tokens, [(max(start - shift, 0), max(end - shift, 0)) for start, end in spans])
+
+    def _chunks(self, text: str) -> list[str]:
+        offsets = self._splitter.encode(text, add_special_tokens=False).offsets if len(text) > CHUNK_TOKENS else []
+        if len(offsets) <= CHUNK_TOKENS:
+            return [text]
+        # Equal parts, so that no short tail is embedded without its context.
+        count = -(-(len(offsets) - CHUNK_OVERLAP_TOKENS) // (CHUNK_TOKENS - CHUNK_OVERLAP_TOKENS))
+        edges = np.linspace(0, len(offsets) - CHUNK_OVERLAP_TOKENS, min(count, MOST_CHUNKS) + 1).astype(int)
+        return [
+            text[offsets[first][0] : offsets[last + CHUNK_OVERLAP_TOKENS - 1][1]] for first, last in pairwise(edges)
+        ]
+
+    def _run(self, text: str) -> tuple[Floats, Floats, list[tuple[int, int]]]:
+        """One pass of the model gives the text's vector, and its tokens' vectors where the model has them."""
+        output = self._model.onnx_embed([text]) if hasattr(self._model, "onnx_embed") else None
+        pooled = self._model._post_process_onnx_output(output) if output else self._model.embed([text])
+        vector = _unit(next(iter(pooled)))
+        if output is None or output.model_output.ndim != 3:
+            return vector, np.empty((0, len(vector)), np.float32), []
+        encoding = self._model.tokenizer.encode(text)
+        kept = [index for index, special in enumerate(encoding.special_tokens_mask) if not special]
+        offsets = encoding.offsets
+        return vector, _unit(output.model_output[0][kept]), [offsets[index] for index in kept]
+
+    def _open_model(self) -> Any:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+
+        spec = self.spec
+        is_folder = spec.name.startswith("/")
+        with _registry_lock:
+            listed = {model["model"].lower() for model in TextEmbedding.list_supported_models()}
+            is_built_in = spec.name.lower() in listed and spec.file is None
+            name = spec.name if is_built_in else f"mindbus/{spec.key}"
+            if name.lower() not in listed:
+                TextEmbedding.add_custom_model(
+                    name,
+                    pooling=PoolingType[spec.pooling.upper()],
+                    normalization=True,
+                    sources=ModelSource(hf=spec.name),
+                    dim=0,
+                    model_file=spec.file or "onnx/model.onnx",
+                )
+        model: Any = TextEmbedding(
+            name,
+            cache_dir=str(self._folder),
+            threads=1,
+            specific_model_path=spec.name if is_folder else None,
+            enable_cpu_mem_arena=False,
+        ).model
+        return model
+
+
+def _unit(vectors: NDArray[Any]) -> Floats:
+    lengths = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return np.asarray(vectors / lengths, dtype=np.float32)

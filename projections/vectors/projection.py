@@ -1,0 +1,233 @@
+"""One model's vectors for the memories in SQLite.
+
+It follows SQLite's `touched` column rather than the events, so writing a memory's points is always repeatable.
+"""
+
+import hashlib
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from mindbus.errors import describe
+from mindbus.projections.database import Database, checkpoint_of
+from mindbus.projections.files import write_atomically
+from mindbus.projections.search.selection import Selection, label
+from mindbus.projections.vectors.cache import EmbeddingCache, text_hash
+from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding, Floats
+from mindbus.projections.vectors.index import AnyOf, Condition, Point, VectorIndex, Within
+from mindbus.projections.view import View, readers_of
+
+BATCH = 256
+# A batch ends early after this much embedding, so that new memories become searchable steadily.
+STEP_SECONDS = 0.25
+AFTER_EVERY_KEY = 2**62
+
+_CHANGED = """
+SELECT m.*, content,
+    (SELECT json_group_array(label) FROM labels WHERE memory = m.key) AS labels,
+    (SELECT json_group_array(at) FROM occurrences WHERE memory = m.key) AS occurred,
+    (SELECT json_group_array(json_array(n.audience, n.owner)) FROM supersessions JOIN memories n ON n.key = new
+        WHERE old = m.key AND n.deleted_at IS NULL) AS successors
+FROM memories m JOIN texts ON texts.memory = m.key
+WHERE (touched, m.key) > (?, ?) ORDER BY touched, m.key LIMIT ?"""
+
+
+class VectorProjection:
+    """One thread calls `open`, `step` and `flush`; any may search."""
+
+    def __init__(
+        self,
+        folder: Path,
+        database: Database,
+        embedder: Embedder,
+        cache_path: Path,
+        open_index: Callable[[], VectorIndex],
+    ) -> None:
+        self.embedder = embedder
+        self.folder = folder
+        self.cache = EmbeddingCache(cache_path)
+        self._database = database
+        self._open_index = open_index
+        self._index: VectorIndex | None = None
+        self._index_lock = threading.Lock()
+        state = read_state(folder)
+        # Every change up to `position` is searchable; `_flushed` is where a restart would resume.
+        self.position: int = state.get("position", 0)
+        self._flushed = self.position
+        self._cursor = (self.position, AFTER_EVERY_KEY)
+        self._has_unflushed_points = False
+        self.set_aside: dict[int, str] = {int(key): why for key, why in state.get("set_aside", {}).items()}
+
+    @property
+    def is_searchable(self) -> bool:
+        return self._index is not None and self.embedder.is_loaded
+
+    @property
+    def needs_flush(self) -> bool:
+        return self._has_unflushed_points
+
+    def open(self) -> None:
+        """Load the model and reach the index. Slow the first time, and safe to try again after a failure."""
+        self.embedder.load()
+        if self._index:
+            return
+        index = self._open_index()
+        if not self.position or not index.exists():
+            self.position, self._cursor = 0, (0, AFTER_EVERY_KEY)
+            self._save()
+            index.create(len(self.embedder.embed_query("size").vector))
+        self._index = index
+
+    def reopen(self) -> None:
+        """Forget the index after a failure, so that `open` finds out whether it is still there."""
+        with self._index_lock:
+            index, self._index = self._index, None
+            self.position, self._cursor = self._flushed, (self._flushed, AFTER_EVERY_KEY)
+            self._has_unflushed_points = False
+            if index:
+                index.close()
+
+    def close(self) -> None:
+        try:
+            self.flush()
+        finally:
+            self.reopen()
+            self.cache.close()
+
+    def backlog(self, at_most: int = -1) -> int:
+        with self._database.snapshot() as db:
+            waiting = "SELECT count(*) FROM (SELECT 1 FROM memories WHERE touched > ? LIMIT ?)"
+            return int(db.execute(waiting, (self.position, at_most)).fetchone()[0])
+
+    def step(self) -> bool:
+        """Index the next changes. Tells whether more are waiting."""
+        assert self._index
+        with self._database.snapshot() as db:
+            folded = checkpoint_of(db).position
+            rows = db.execute(_CHANGED, (*self._cursor, BATCH)).fetchall()
+        done, points = self._embed(rows)
+        if done:
+            with self._index_lock:
+                if rewritten := [row["key"] for row in done if row["touched"] != row["key"]]:
+                    self._index.delete(AnyOf("memory", rewritten))
+                if points:
+                    self._index.upsert(points)
+            self._has_unflushed_points = True
+        has_more = len(done) < len(rows) or len(rows) == BATCH
+        self._cursor = (done[-1]["touched"], done[-1]["key"]) if has_more else (folded, AFTER_EVERY_KEY)
+        self.position = self._cursor[0] - 1 if has_more else folded
+        return has_more
+
+    def flush(self) -> None:
+        if self._index and self._has_unflushed_points:
+            with self._index_lock:
+                self._index.flush()
+            self._save()
+            self._has_unflushed_points = False
+
+    def nearest(self, vector: Floats, view: View, selection: Selection, limit: int) -> dict[int, float]:
+        """The best cosine of each of the nearest memories that the viewer may see and the selection allows."""
+        must, must_not = _conditions(view, selection)
+        found: dict[int, float] = {}
+        while len(found) < limit:
+            # Asking again keeps the many chunks of one long memory from crowding out the others.
+            seen = [AnyOf("memory", list(found))] if found else []
+            with self._index_lock:
+                points = self._index.search(vector, 2 * limit, must, [*must_not, *seen]) if self._index else []
+            for point_id, score in points:
+                if len(found) < limit:
+                    found.setdefault(point_id // MOST_CHUNKS, score)
+            if len(points) < 2 * limit:
+                break
+        return found
+
+    def _embed(self, rows: Sequence[sqlite3.Row]) -> tuple[Sequence[sqlite3.Row], list[Point]]:
+        """Make points for as many rows as there is time for."""
+        hashes = {row["key"]: text_hash(row["content"]) for row in rows if row["deleted_at"] is None}
+        known = self.cache.get(hashes.values())
+        fresh: dict[bytes, Embedding] = {}
+        points: list[Point] = []
+        deadline = time.monotonic() + STEP_SECONDS
+        for number, row in enumerate(rows):
+            if number and time.monotonic() > deadline:
+                rows = rows[:number]
+                break
+            self.set_aside.pop(row["key"], None)
+            if not (key := hashes.get(row["key"])):
+                continue
+            if key not in known and (embedding := self._embed_or_set_aside(row)):
+                known[key] = fresh[key] = embedding
+            if key in known:
+                payload, first_id = _payload(row), row["key"] * MOST_CHUNKS
+                points += [Point(first_id + chunk, vector, payload) for chunk, vector in enumerate(known[key].vectors)]
+        if fresh:
+            self.cache.put(fresh)
+        return rows, points
+
+    def _embed_or_set_aside(self, row: sqlite3.Row) -> Embedding | None:
+        try:
+            return self.embedder.embed(row["content"])
+        except Exception as error:
+            # If this fails as well, the fault is the model's, not the text's, and the batch is tried again later.
+            self.embedder.embed("a plain sentence")
+            self.set_aside[row["key"]] = describe(error)[:200]
+            return None
+
+    def _save(self) -> None:
+        self.folder.mkdir(exist_ok=True)
+        state = {"position": self.position, "set_aside": self.set_aside, "model": asdict(self.embedder.spec)}
+        write_atomically(self.folder / "state.json", json.dumps(state))
+        self._flushed = self.position
+
+
+def read_state(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / "state.json").read_text()))
+    except (OSError, ValueError):
+        return {}
+
+
+@lru_cache(maxsize=10_000)
+def _opaque(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
+
+
+def _all_opaque(names: Sequence[str]) -> list[str]:
+    return [_opaque(name) for name in names]
+
+
+def _payload(row: sqlite3.Row) -> dict[str, Any]:
+    labels = [*json.loads(row["labels"]), label("type", row["memory_type"]), label("kind", row["kind"])]
+    outdated_for = [
+        reader for audience, owner in json.loads(row["successors"]) for reader in readers_of(audience, owner)
+    ]
+    return {
+        "memory": row["key"],
+        "readers": _all_opaque(readers_of(row["audience"], row["owner"])),
+        "labels": _all_opaque(labels),
+        "outdated_for": _all_opaque(outdated_for),
+        "salience": row["salience"],
+        "occurred": [float(at) for at in json.loads(row["occurred"])],
+    }
+
+
+def _conditions(view: View, selection: Selection) -> tuple[list[Condition], list[Condition]]:
+    audiences = _all_opaque(view.audiences)
+    alternatives = [[each] for each in selection.labels]
+    alternatives += [
+        [label("type", name) for name in selection.memory_types],
+        [label("kind", k) for k in selection.kinds],
+    ]
+    must: list[Condition] = [AnyOf("readers", audiences)]
+    must += [AnyOf("labels", _all_opaque(names)) for names in alternatives if names]
+    if selection.min_salience:
+        must.append(Within("salience", selection.min_salience))
+    if selection.is_timed:
+        must.append(Within("occurred", selection.since, selection.until))
+    return must, [] if selection.include_superseded else [AnyOf("outdated_for", audiences)]

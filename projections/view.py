@@ -1,0 +1,60 @@
+"""The one place where visibility is decided."""
+
+import json
+import sqlite3
+from functools import cached_property
+from typing import Any
+
+from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
+
+# Reads select from `visible`, never from `memories`. `permitted` adds the viewer's own deleted memories.
+_PRELUDE = """
+WITH permitted AS NOT MATERIALIZED (
+    SELECT * FROM memories
+    WHERE owner = :viewer
+       OR (deleted_at IS NULL AND (audience = '*' OR audience IN (SELECT value FROM json_each(:audiences))))
+), visible AS NOT MATERIALIZED (
+    SELECT * FROM permitted WHERE deleted_at IS NULL
+)
+"""
+
+
+class View:
+    """A snapshot of the store as one agent may see it."""
+
+    def __init__(self, db: sqlite3.Connection, agent: str) -> None:
+        self.db = db
+        self.agent = agent
+
+    @cached_property
+    def audiences(self) -> list[str]:
+        """The audiences that this agent is part of. They also name its mail streams."""
+        threads = self.db.execute("SELECT audience FROM memberships WHERE agent = ? AND joined", (self.agent,))
+        return [SHARED_AUDIENCE, agent_audience(self.agent), *(row[0] for row in threads)]
+
+    @cached_property
+    def _viewer(self) -> dict[str, str]:
+        return {"viewer": self.agent, "audiences": json.dumps(self.audiences)}
+
+    def rows(self, sql: str, /, **values: Any) -> list[sqlite3.Row]:
+        """Run a query that may use `visible`, `permitted` and `:viewer`. A list is bound as JSON, for json_each."""
+        bound = {name: json.dumps(value) if type(value) is list else value for name, value in values.items()}
+        return self.db.execute(_PRELUDE + sql, bound | self._viewer).fetchall()
+
+    def row(self, sql: str, /, **values: Any) -> sqlite3.Row | None:
+        return next(iter(self.rows(sql, **values)), None)
+
+    def count(self, source: str, /, **values: Any) -> int:
+        return int(self.rows(f"SELECT count(*) FROM {source}", **values)[0][0])
+
+    def page(
+        self, columns: str, source: str, order: str, /, *, limit: int, offset: int = 0, **values: Any
+    ) -> tuple[list[sqlite3.Row], int]:
+        """Some rows, and how many come after them."""
+        rows = self.rows(f"SELECT {columns} FROM {source} ORDER BY {order} LIMIT {limit:d} OFFSET {offset:d}", **values)
+        return rows, 0 if len(rows) < limit else self.count(source, **values) - offset - limit
+
+
+def readers_of(audience: str, owner: str) -> list[str]:
+    """The same rule for stores that cannot run SQL: a viewer needs one of these among its audiences."""
+    return [audience] if audience == SHARED_AUDIENCE else [audience, agent_audience(owner)]
