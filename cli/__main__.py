@@ -1,0 +1,3 @@
+from mindbus.cli.main import main
+
+main()

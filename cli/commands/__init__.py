@@ -1,0 +1,1 @@
+"""The commands that do more than make one call and show its reply."""

@@ -1,0 +1,78 @@
+"""Commands that run, inspect and end a home's processes."""
+
+from typing import Annotated, Any
+
+import typer
+
+from mindbus.cli.session import OutputOption, Session
+from mindbus.client.launcher import ensure_server, restart_server
+from mindbus.client.processes import list_processes, stop_processes
+from mindbus.errors import MindbusError
+from mindbus.families.status import StoreStatus
+
+
+def serve(context: typer.Context, report_to: Annotated[int | None, typer.Option(hidden=True)] = None) -> None:
+    """Run the server in the foreground. Otherwise the first client starts it in the background."""
+    from mindbus.workers.server.lifecycle import serve
+
+    serve(Session.of(context).home, report_to)
+
+
+def worker(
+    context: typer.Context, burst: Annotated[bool, typer.Option("--burst", help="End when no job is left.")] = False
+) -> None:
+    """Run an RQ worker for this home's jobs. Otherwise the server starts one when it has a job."""
+    from mindbus.settings import load_settings
+    from mindbus.workers.jobs.queues import work
+
+    home = Session.of(context).home
+    home.create()
+    settings = load_settings(home)
+    if not settings.redis_url and not burst:
+        ensure_server(home)
+    work(home, settings, burst=burst)
+
+
+def status(context: typer.Context, output: OutputOption = None) -> None:
+    """Show the processes, the log's length, and each projection's lag and what it set aside. Starts nothing."""
+    session = Session.of(context, output)
+    report = current_status(session)
+    session.show("status", report)
+    if report["state"] == "unresponsive":
+        raise typer.Exit(1)
+
+
+def stop(context: typer.Context, output: OutputOption = None) -> None:
+    """Stop this home's server, worker and Redis. The next call starts them again."""
+    session = Session.of(context, output)
+    session.show("stop", {"stopped": stop_processes(session.home)})
+
+
+def restart(context: typer.Context, output: OutputOption = None) -> None:
+    """Start the server afresh, to take up new settings or to replace one that hangs."""
+    session = Session.of(context, output)
+    restart_server(session.home)
+    session.show("status", session.call("status"))
+
+
+def current_status(session: Session) -> dict[str, Any]:
+    processes = list_processes(session.home)
+    server = next((process for process in processes if process.role == "server"), None)
+    state, warning = "stopped", None
+    if server and server.state == "suspended":
+        state, warning = "unresponsive", f"The server (pid {server.pid}) is suspended. Run `mindbus restart`."
+    elif server:
+        try:
+            return session.peek("status")
+        except TimeoutError:
+            state, warning = "unresponsive", f"The server (pid {server.pid}) does not answer. Run `mindbus restart`."
+        except OSError:
+            state = "starting"
+        except MindbusError as error:
+            state, warning = "degraded", str(error)
+    elif processes or session.home.server_socket.exists():
+        warning = "The server ended without cleaning up; its pid file is stale. The next call starts a new one."
+    report = StoreStatus(
+        state=state, home=str(session.home.path), processes=processes, warnings=[warning] if warning else []
+    )
+    return report.model_dump(mode="json")

@@ -1,0 +1,154 @@
+"""Replies as text for a person. What agents wrote is shown as plain text, never as markup or terminal codes."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+Fields = Mapping[str, Any]
+PREVIEW_CHARACTERS = 400
+# Control characters, and those that reorder text on the screen.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_PROSE = {"content", "detail", "specialization", "problem", "members", "invited", "evidence", "error", "reason"}
+_TIMES = {"at", "occurred_at", "created_at", "updated_at", "sent_at", "last_seen"}
+_HEADINGS = {"agent_id": "agent", "memory_type": "type", "occurred_at": "when", "set_aside_count": "set aside"}
+_COLUMNS = {
+    "recall": ["score", "id", "agent_id", "content"],
+    "list_memories": ["id", "agent_id", "occurred_at", "content"],
+    "list_threads": ["name", "closed", "joined", "members", "invited"],
+    "list_agents": ["id", "display_name", "specialization", "last_seen"],
+    "doctor": ["check", "result", "detail"],
+}
+
+console = Console(highlight=False, emoji=False, markup=False)
+errors = Console(stderr=True, highlight=False, emoji=False, markup=False)
+
+
+def render(name: str, reply: Fields) -> None:
+    if name in _RENDERERS:
+        _RENDERERS[name](reply)
+    elif "items" in reply:
+        _table(reply["items"], _COLUMNS.get(name), preview=name != "doctor")
+    else:
+        _fields(reply)
+    if reply.get("omitted"):
+        console.print(f"{reply['omitted']:,} more left out; raise --limit to see them.", style="dim")
+    for warning in reply.get("warnings", []):
+        errors.print(Text(f"warning: {_safe(warning)}", style="yellow"), soft_wrap=True)
+
+
+def _safe(text: str) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _value(name: str, value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    if isinstance(value, list):
+        return ", ".join(_value(name, item) for item in value)
+    if isinstance(value, dict):
+        return _safe(json.dumps(value, ensure_ascii=False))
+    if name in _TIMES and isinstance(value, str) and not value.startswith(("0001", "9999")):
+        return f"{datetime.fromisoformat(value).astimezone():%Y-%m-%d %H:%M}"
+    return _safe(str(value))
+
+
+def _preview(text: str) -> str:
+    return text if len(text) <= PREVIEW_CHARACTERS else f"{text[:PREVIEW_CHARACTERS]}… ({len(text):,} characters)"
+
+
+def _table(items: Sequence[Fields], columns: Sequence[str] | None = None, *, preview: bool = False) -> None:
+    if not items:
+        console.print("Nothing found.", style="dim")
+        return
+    shown = [name for name in columns or items[0] if any(item[name] not in (None, []) for item in items)]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in shown:
+        table.add_column(_HEADINGS.get(name, name.replace("_", " ")), overflow="fold", no_wrap=name not in _PROSE)
+    for item in items:
+        cells = (_value(name, item[name]) for name in shown)
+        table.add_row(*(Text(_preview(cell) if preview else cell) for cell in cells))
+    console.print(table)
+
+
+def _fields(reply: Fields) -> None:
+    """Plain values as name and value, then the text whole, then each list of objects as a table."""
+    tables = {
+        name: value for name, value in reply.items() if isinstance(value, list) and value and type(value[0]) is dict
+    }
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for name, value in reply.items():
+        is_blank = value in (None, []) or (name.endswith("omitted") and not value)
+        if not is_blank and name not in {"warnings", "content", *tables}:
+            grid.add_row(_HEADINGS.get(name, name.replace("_", " ")), Text(_value(name, value)))
+    console.print(grid)
+    if "content" in reply:
+        console.print(Text("\n" + _safe(reply["content"])), soft_wrap=True)
+    for items in tables.values():
+        console.print()
+        _table(items)
+
+
+def _inbox(reply: Fields) -> None:
+    if not reply["items"]:
+        console.print("No mail.", style="dim")
+    for message in reply["items"]:
+        heading = Text(_safe(f"{message['sender']} → {message['to']}"), style="bold")
+        answers = f"  in reply to {message['in_reply_to']}" if message["in_reply_to"] else ""
+        heading.append(f"  {_value('sent_at', message['sent_at'])}  {message['id']}{answers}", style="not bold dim")
+        console.print(heading, soft_wrap=True)
+        # Whole, since reading has marked it read; indented, so that it cannot pass for another's heading.
+        console.print(Text("  " + _safe(message["content"]).replace("\n", "\n  ")), soft_wrap=True)
+
+
+def _event(event: Fields) -> None:
+    line = Text(f"{event['position']:>6}  {_value('at', event['at'])}  ", style="dim")
+    line.append(f"{event['type']:<17} ", style="not dim bold")
+    line.append(f"{_safe(event['agent_id'])}  ", style="not dim cyan")
+    data = {name: value for name, value in event["data"].items() if value != []}
+    first = {name: data.pop(name) for name in ("id", "content") if name in data}
+    details = " ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in (first | data).items())
+    line.append(_preview(_safe(details)), style="not dim")
+    console.print(line, no_wrap=console.is_terminal, overflow="ellipsis", soft_wrap=not console.is_terminal)
+
+
+def _log(reply: Fields) -> None:
+    for event in reply["items"]:
+        _event(event)
+    if not reply["items"]:
+        console.print("No events.", style="dim")
+
+
+def _status(reply: Fields) -> None:
+    _fields({name: value for name, value in reply.items() if name != "projections"})
+    if projections := reply["projections"]:
+        console.print()
+        _table(projections, ["name", "position", "lag", "backlog", "set_aside_count", "problem"])
+    for projection in projections:
+        for item in projection["set_aside"]:
+            console.print(Text(f"{projection['name']} set aside event {item['position']}: {_safe(item['reason'])}"))
+
+
+_RENDERERS: dict[str, Callable[[Fields], None]] = {
+    "check_inbox": _inbox,
+    "event": _event,
+    "log": _log,
+    "status": _status,
+    "digest": lambda reply: console.print(reply["digest"], soft_wrap=True),
+    "remember_many": lambda reply: _fields({name: value for name, value in reply.items() if name != "ids"}),
+    "stop": lambda reply: console.print(
+        f"Stopped: {', '.join(reply['stopped'])}." if reply["stopped"] else "Not running."
+    ),
+}

@@ -1,0 +1,1 @@
+"""What runs: the server and its handlers, the projection loops, jobs and supervision."""

@@ -1,0 +1,219 @@
+"""One call from one agent: all that a handler may use to read, decide and wait."""
+
+import hashlib
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sized
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
+
+from mindbus.client.protocol import short_hash
+from mindbus.core.events import Event
+from mindbus.core.fields import MAX_NAME_LENGTH
+from mindbus.core.operations import Request
+from mindbus.core.replies import Receipt, Reply
+from mindbus.errors import Conflict, MindbusError
+from mindbus.families.agents import AgentAppeared, ProjectNamed
+from mindbus.log.event_log import Appended, ForeignLog, Stale
+from mindbus.projections.database import checkpoint_of
+from mindbus.projections.families import agents
+from mindbus.projections.view import View
+from mindbus.workers.decision import Decision
+from mindbus.workers.projector import Interest
+from mindbus.workers.serving import Serving
+
+if TYPE_CHECKING:
+    from mindbus.workers.service import Service
+
+R = TypeVar("R", bound=Reply)
+Found = TypeVar("Found", bound=Sized)
+Handler = TypeVar("Handler", bound=Callable[["Call", Any], Reply])
+
+HANDLERS: dict[type[Request[Any]], Callable[["Call", Any], Reply]] = {}
+CONTENTION_SECONDS = 20
+
+
+def handles(handler: Handler) -> Handler:
+    """Register a handler for the type of its `request` parameter."""
+    HANDLERS[get_type_hints(handler)["request"]] = handler
+    return handler
+
+
+@dataclass(frozen=True)
+class Caller:
+    agent: str
+    project: str | None = None
+    repository: str | None = None
+    request_id: str = field(default_factory=lambda: os.urandom(16).hex())
+
+
+class Call:
+    def __init__(self, service: "Service", caller: Caller, operation: str) -> None:
+        self.service = service
+        self.caller = caller
+        self.agent = caller.agent
+        self.operation = operation
+        self.warnings: list[str] = []
+        self.may_have_appended = False
+        self._began = time.monotonic()
+        self._wake = threading.Event()
+        self._interruption: MindbusError | None = None
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    @contextmanager
+    def caught_up(self) -> Iterator[Serving]:
+        """The projections, holding everything that was acknowledged before now."""
+        with self.service.projector.using() as serving:
+            try:
+                self.service.projector.catch_up(serving)
+            except ForeignLog as error:
+                self.warn(str(error))
+            yield serving
+
+    @contextmanager
+    def view(self, *, catch_up: bool = True) -> Iterator[View]:
+        """Leave `catch_up` on unless this call has just caught up, and needs nothing that it appended since."""
+        projections = self.caught_up() if catch_up else self.service.projector.using()
+        with projections as serving, serving.database.snapshot() as db:
+            yield View(db, self.agent)
+
+    def commit(self, reply: type[R], decide: Callable[[Decision], R], *, part: str = "", hopeful: bool = False) -> R:
+        """Decide and append, again if something relied on has changed. A retried request gets its first reply.
+
+        That reply is kept in Redis for a while, so it must hold no erasable text. `part` tells apart the commits
+        of one call. `hopeful` tries first without catching up, which is safe because Redis checks the decision.
+        """
+        self._introduce_agent()
+        return self._commit(reply, decide, part, hopeful)
+
+    def record(self, event: Event) -> None:
+        """Note that a read happened. The read stands even if the log cannot take this."""
+
+        def decide(decision: Decision) -> Reply:
+            decision.emit(event)
+            return Reply()
+
+        try:
+            self.commit(Reply, decide, part="record", hopeful=True)
+        except MindbusError as error:
+            self.warn(f"This access was not recorded: {error}")
+
+    def wait_for(self, attempt: Callable[[], Found], interest: Interest, seconds: float) -> Found:
+        """Repeat an attempt after each event of interest, until it finds something or the time is up."""
+        if not seconds:
+            return attempt()
+        with self.service.projector.watching(self._wake, interest):
+            while True:
+                self._wake.clear()
+                self.check_interruption()
+                found = attempt()
+                if len(found) or not self._wake.wait(self._began + seconds - time.monotonic()):
+                    return found
+
+    def interrupt(self, reason: MindbusError) -> None:
+        """End any wait, as when the client has gone: nothing more must be marked read on its behalf."""
+        self._interruption = reason
+        self._wake.set()
+
+    def check_interruption(self) -> None:
+        if self._interruption:
+            raise self._interruption
+
+    def default_project(self) -> str | None:
+        """The caller's own choice, or its repository's name: the folder's, lengthened if another has that already."""
+        path = self.caller.repository
+        if self.caller.project or not path:
+            return self.caller.project
+        repository = short_hash(path)
+
+        def decide(decision: Decision) -> Receipt:
+            name = agents.project_of(decision.view, repository)
+            if name is None:
+                parts = PurePath(path.encode(errors="replace").decode()).parts[1:]
+                names = ["/".join(parts[-count:])[-MAX_NAME_LENGTH:] for count in range(1, len(parts) + 1)]
+                name = next((each for each in names if not agents.project_exists(decision.view, each)), repository)
+                decision.emit(ProjectNamed(repository=repository, project=name))
+            return Receipt(id=name)
+
+        with self.service.projector.using() as serving:
+            if repository not in serving.projects:
+                serving.projects[repository] = self.commit(Receipt, decide, part="project").id
+            return serving.projects[repository]
+
+    def _introduce_agent(self) -> None:
+        def decide(decision: Decision) -> Reply:
+            if not agents.has_appeared(decision.view):
+                decision.emit(AgentAppeared())
+            return Reply()
+
+        with self.service.projector.using() as serving:
+            if self.agent not in serving.agents_seen:
+                self._commit(Reply, decide, "appear", hopeful=False)
+                serving.agents_seen.add(self.agent)
+
+    def _commit(self, reply: type[R], decide: Callable[[Decision], R], part: str, hopeful: bool) -> R:
+        projector = self.service.projector
+        scope = f"{self.agent}\n{self.operation}\n{part}\n{self.caller.request_id}"
+        request_id = hashlib.sha256(scope.encode()).hexdigest()[:32]
+        hopeful = hopeful and not projector.problem
+        deadline = time.monotonic() + CONTENTION_SECONDS
+        while time.monotonic() < deadline:
+            with projector.using() as serving:
+                if not hopeful:
+                    projector.catch_up(serving)
+                try:
+                    return self._attempt(serving, reply, decide, request_id, hopeful)
+                except Stale:
+                    hopeful = False
+        raise Conflict("Other agents keep changing the same thing, so nothing was stored. Try again.")
+
+    def _attempt(
+        self, serving: Serving, reply: type[R], decide: Callable[[Decision], R], request_id: str, hopeful: bool
+    ) -> R:
+        log = self.service.log
+        refusal = None
+        with serving.database.snapshot() as db:
+            seen = checkpoint_of(db)
+            decision = Decision(View(db, self.agent), self.service.clock())
+            try:
+                outcome = decide(decision)
+            except MindbusError as error:
+                refusal = error
+        if refusal or not decision.events:
+            # With nothing to append, Redis checks nothing: the snapshot may be old, or show this request's own work.
+            if hopeful:
+                raise Stale
+            if earlier := log.outcome_of(request_id):
+                return _from_note(reply, earlier)
+            if refusal:
+                raise refusal
+            return _at(outcome, seen.position)
+        self.service.home.require_free_space()
+        note = outcome.model_dump_json(exclude_defaults=True)
+        self.may_have_appended = True
+        appended = log.append(
+            decision.events,
+            agent=self.agent,
+            at=decision.now,
+            seen=seen,
+            relies_on=decision.relied_on,
+            request_id=request_id,
+            note=note,
+        )
+        return _at(outcome, appended.position) if appended.note == note else _from_note(reply, appended)
+
+
+def _from_note(reply: type[R], appended: Appended) -> R:
+    return _at(reply.model_validate_json(appended.note), appended.position)
+
+
+def _at(outcome: R, position: int) -> R:
+    if isinstance(outcome, Receipt):
+        outcome.position = position
+    return outcome

@@ -1,0 +1,65 @@
+"""A decision: read one snapshot, and say which events follow and what they relied on."""
+
+import os
+import sqlite3
+
+from mindbus.core.events import Event
+from mindbus.errors import NotAllowed, NotFound
+from mindbus.families.memories import memory_subject
+from mindbus.families.threads import ThreadCreated, ThreadJoined, membership_subject, thread_subject
+from mindbus.projections.families import memories, threads
+from mindbus.projections.view import View
+
+
+def no_such_memory(memory_id: str) -> NotFound:
+    """The same words whether it is absent or hidden."""
+    return NotFound(f"There is no memory {memory_id!r}. Check the id with recall or list_memories.")
+
+
+class Decision:
+    """Redis refuses its events if any subject in `relied_on` changed after the snapshot, and it is then made again."""
+
+    def __init__(self, view: View, now: int) -> None:
+        self.view = view
+        self.agent = view.agent
+        self.now = now
+        self.events: list[Event] = []
+        # What the agent may see rests on its threads.
+        self.relied_on = {membership_subject(self.agent)}
+        self._closed_by_thread: dict[str, bool] = {}
+
+    def emit(self, event: Event) -> None:
+        self.events.append(event)
+        self.relied_on.update(event.subjects(self.agent))
+
+    def memory(self, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row:
+        row = memories.find(self.view, memory_id, or_deleted=or_deleted)
+        if row is None:
+            raise no_such_memory(memory_id)
+        self.relied_on.add(memory_subject(memory_id))
+        return row
+
+    def require_owner(self, row: sqlite3.Row, action: str) -> None:
+        if row["owner"] != self.agent:
+            raise NotAllowed(f"Only its owner may {action} {row['id']}. Ask {row['owner']} to do it.")
+
+    def new_id(self) -> str:
+        while memories.is_taken(self.view, memory_id := f"mem_{os.urandom(6).hex()}"):
+            pass
+        return memory_id
+
+    def enter_thread(self, name: str, *, create_closed: bool = False) -> bool:
+        """Join a thread, creating it if need be. Tells whether it is closed."""
+        if name not in self._closed_by_thread:
+            self.relied_on.add(thread_subject(name))
+            standing = threads.standing(self.view, name)
+            if standing and not standing["known"]:
+                raise NotAllowed(
+                    f"The thread {name!r} is closed. Ask a member to invite {self.agent} with join_thread."
+                )
+            if not standing:
+                self.emit(ThreadCreated(thread=name, closed=create_closed))
+            if not standing or not standing["joined"]:
+                self.emit(ThreadJoined(thread=name))
+            self._closed_by_thread[name] = bool(standing["closed"]) if standing else create_closed
+        return self._closed_by_thread[name]

@@ -1,0 +1,82 @@
+"""Reading the log, the digest, and replay."""
+
+import shutil
+import time
+
+from mindbus.core.events import EVENT_TYPES, Record
+from mindbus.core.times import from_millis
+from mindbus.errors import Conflict, InvalidInput
+from mindbus.families.history import Digest, Log, LoggedEvent, LoggedEvents, Replay, Replayed, StateDigest
+from mindbus.log.event_log import ForeignLog
+from mindbus.projections.database import checkpoint_of, digest_of
+from mindbus.projections.families import history, memories
+from mindbus.projections.generation import Generation
+from mindbus.workers.call import Call, handles
+from mindbus.workers.decision import no_such_memory
+from mindbus.workers.jobs.rebuild import rebuild_job
+from mindbus.workers.projector import read_on
+
+
+@handles
+def log(call: Call, request: Log) -> LoggedEvents:
+    known = sorted({*EVENT_TYPES, *(name.partition(".")[0] for name in EVENT_TYPES)})
+    if unknown := [name for name in request.types if name not in known]:
+        raise InvalidInput(f"types: there is no event {unknown[0]!r}. Choose from {', '.join(known)}.")
+    after = request.after
+
+    def attempt() -> LoggedEvents:
+        nonlocal after
+        with call.view() as view:
+            memory = memories.find(view, request.memory_id, or_deleted=True) if request.memory_id else None
+            if request.memory_id and memory is None:
+                raise no_such_memory(request.memory_id)
+            withheld, omitted = history.search(view, request, after, memory["key"] if memory else None)
+            reached = max(withheld) if omitted and after is not None else checkpoint_of(view.db).position
+        after = max(reached, after or 0)
+        records = [entry.decode() for entry in call.service.log.read_at(list(withheld))]
+        items = [_shown(record, withheld[record.position]) for record in records]
+        return LoggedEvents(items=items, omitted=omitted, position=after)
+
+    return call.wait_for(attempt, lambda record: True, request.wait)
+
+
+def _shown(record: Record, withhold_text: bool) -> LoggedEvent:
+    event = record.event
+    hidden = {"fingerprint", *(event.erasable if withhold_text else ())}
+    data = event.model_dump(mode="json", exclude=hidden, exclude_none=True)
+    return LoggedEvent(
+        position=record.position, type=event.name, at=from_millis(record.at), agent_id=record.agent, data=data
+    )
+
+
+@handles
+def digest(call: Call, request: Digest) -> StateDigest:
+    with call.view() as view:
+        return StateDigest(digest=digest_of(view.db), position=checkpoint_of(view.db).position)
+
+
+@handles
+def replay(call: Call, request: Replay) -> Replayed:
+    service = call.service
+    began = time.monotonic()
+    if not service.replay_lock.acquire(blocking=False):
+        raise Conflict("A replay is running already. Follow it with `mindbus status`.")
+    try:
+        with service.projector.using() as serving:
+            try:
+                read_on(service.log, serving.database, 1)
+            except ForeignLog:
+                if serving.database.checkpoint.position and not request.force:
+                    raise
+        service.home.require_free_space()
+        name = Generation.prepare(service.home, service.log.identify())
+        try:
+            service.jobs.run("replay", rebuild_job, call.check_interruption, generation=name)
+        except BaseException:
+            shutil.rmtree(service.home.projections / name, ignore_errors=True)
+            raise
+        service.projector.switch_to(name)
+    finally:
+        service.replay_lock.release()
+    state = digest(call, Digest())
+    return Replayed(digest=state.digest, position=state.position, seconds=round(time.monotonic() - began, 3))

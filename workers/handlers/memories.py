@@ -1,0 +1,135 @@
+"""Reading and changing memories that exist."""
+
+import json
+import sqlite3
+
+from mindbus.core.replies import Receipt
+from mindbus.errors import InvalidInput, NotAllowed
+from mindbus.families.memories import (
+    DeleteMemory,
+    GetMemory,
+    ListMemories,
+    Memories,
+    Memory,
+    MemoryDeleted,
+    MemoryDetails,
+    MemoryRestored,
+    MemoryShared,
+    MemoryUpdated,
+    RestoreMemory,
+    ShareMemory,
+    UpdateMemory,
+)
+from mindbus.families.recall import MemoriesAccessed
+from mindbus.projections.families import links, memories
+from mindbus.projections.search.selection import Selection
+from mindbus.workers.call import Call, handles
+from mindbus.workers.decision import Decision, no_such_memory
+from mindbus.workers.handlers.remembering import audience_for, fingerprint_of
+
+LINKS_SHOWN = 20
+
+
+@handles
+def get_memory(call: Call, request: GetMemory) -> MemoryDetails:
+    details = _details(call, request.memory_id)
+    call.record(MemoriesAccessed(ids=[details.id], how="opened"))
+    return details
+
+
+@handles
+def list_memories(call: Call, request: ListMemories) -> Memories:
+    with call.view() as view:
+        keys, omitted = memories.newest(
+            view, Selection.of(request), request.limit, request.offset, deleted=request.deleted
+        )
+        return Memories(items=[Memory(**fields) for fields in memories.describe(view, keys)], omitted=omitted)
+
+
+@handles
+def update_memory(call: Call, request: UpdateMemory) -> MemoryDetails:
+    wanted = {
+        "content": request.content,
+        "tags": None if request.tags is None else list(request.tags),
+        "salience": request.salience,
+        "memory_type": request.memory_type,
+    }
+    if request.visibility is None and all(value is None for value in wanted.values()):
+        raise InvalidInput("There is nothing to update. Give content, tags, salience, memory_type or visibility.")
+
+    def decide(decision: Decision) -> Receipt:
+        row = _editable(decision, request.memory_id)
+        present = dict(row) | {"tags": json.loads(row["tags"])}
+        changes = {name: value for name, value in wanted.items() if value is not None and value != present[name]}
+        audience = _new_audience(decision, row, request.visibility) if request.visibility else row["audience"]
+        if audience != row["audience"]:
+            changes["audience"] = audience
+        if changes.keys() & {"content", "audience"}:
+            changes["fingerprint"] = fingerprint_of(row["kind"], audience, request.content or row["content"])
+        if changes:
+            decision.emit(MemoryUpdated.model_validate({"id": row["id"], **changes}))
+        return Receipt(id=row["id"])
+
+    return _details(call, call.commit(Receipt, decide).id)
+
+
+@handles
+def share_memory(call: Call, request: ShareMemory) -> Receipt:
+    def decide(decision: Decision) -> Receipt:
+        row = _editable(decision, request.memory_id)
+        decision.require_owner(row, "share")
+        thread = request.thread if request.thread != row["thread"] else None
+        audience = _new_audience(decision, row, request.visibility, thread)
+        if thread or audience != row["audience"]:
+            fingerprint = fingerprint_of(row["kind"], audience, row["content"])
+            decision.emit(MemoryShared(id=row["id"], audience=audience, thread=thread, fingerprint=fingerprint))
+        return Receipt(id=row["id"])
+
+    return call.commit(Receipt, decide)
+
+
+@handles
+def delete_memory(call: Call, request: DeleteMemory) -> Receipt:
+    def decide(decision: Decision) -> Receipt:
+        decision.require_owner(decision.memory(request.memory_id), "delete")
+        decision.emit(MemoryDeleted(id=request.memory_id))
+        return Receipt(id=request.memory_id)
+
+    return call.commit(Receipt, decide)
+
+
+@handles
+def restore_memory(call: Call, request: RestoreMemory) -> Receipt:
+    def decide(decision: Decision) -> Receipt:
+        row = decision.memory(request.memory_id, or_deleted=True)
+        decision.require_owner(row, "restore")
+        if row["deleted_at"] is not None:
+            decision.emit(MemoryRestored(id=row["id"], fingerprint=row["fingerprint"]))
+        return Receipt(id=row["id"])
+
+    return call.commit(Receipt, decide)
+
+
+def _details(call: Call, memory_id: str) -> MemoryDetails:
+    with call.view() as view:
+        row = memories.find(view, memory_id)
+        if row is None:
+            raise no_such_memory(memory_id)
+        shown, omitted = links.strongest(view, row["key"], LINKS_SHOWN)
+        return MemoryDetails(**memories.describe(view, [row["key"]])[0], links=shown, links_omitted=omitted)
+
+
+def _editable(decision: Decision, memory_id: str) -> sqlite3.Row:
+    row = decision.memory(memory_id)
+    if row["kind"] == "message":
+        raise NotAllowed(f"{memory_id} is a message, whose text and audience are fixed. Send another one instead.")
+    return row
+
+
+def _new_audience(decision: Decision, row: sqlite3.Row, visibility: str, new_thread: str | None = None) -> str:
+    audience = audience_for(visibility, row["owner"], new_thread or row["thread"])
+    if new_thread or audience != row["audience"]:
+        decision.require_owner(row, "share")
+        if new_thread or visibility == "thread":
+            decision.enter_thread(new_thread or row["thread"])
+    return audience

@@ -1,0 +1,157 @@
+"""Sending and reading mail."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from mindbus.core.events import Record
+from mindbus.core.fields import EVERYONE
+from mindbus.core.replies import Listing, Receipt
+from mindbus.core.times import optional_millis
+from mindbus.errors import NotFound
+from mindbus.families.links import LinkSet
+from mindbus.families.memories import MemoryRestored, agent_audience
+from mindbus.families.messages import (
+    THREAD_ADDRESS,
+    AckMessage,
+    CheckInbox,
+    Inbox,
+    MessagesDelivered,
+    MessageSent,
+    MessagesRead,
+    Posting,
+    SendMessage,
+    Sent,
+    audience_of,
+)
+from mindbus.families.threads import ThreadJoined
+from mindbus.log.event_log import EventLog
+from mindbus.projections.families import agents, messages, threads
+from mindbus.projections.view import View
+from mindbus.workers.call import Call, handles
+from mindbus.workers.decision import Decision
+
+MESSAGE_SALIENCE = 0.8
+REPLY_LINK_WEIGHT = 0.8
+
+
+class Handed(Listing[tuple[int, bool]]):
+    """The keys of the messages that a call hands over, each with whether it was unread."""
+
+
+@handles
+def send_message(call: Call, request: SendMessage) -> Sent:
+    project = call.default_project()
+    thread = request.to.removeprefix(THREAD_ADDRESS) if request.to.startswith(THREAD_ADDRESS) else None
+
+    def decide(decision: Decision) -> Sent:
+        if request.in_reply_to:
+            decision.memory(request.in_reply_to)
+        if thread:
+            decision.enter_thread(thread)
+        message_id = decision.new_id()
+        decision.emit(
+            MessageSent(
+                id=message_id,
+                kind="message",
+                content=request.content,
+                tags=list(request.tags),
+                memory_type="episodic",
+                salience=MESSAGE_SALIENCE,
+                audience=audience_of(request.to),
+                occurred_at=decision.now,
+                project=project,
+                thread=thread,
+                in_reply_to=request.in_reply_to,
+            )
+        )
+        if request.in_reply_to:
+            decision.emit(
+                LinkSet(
+                    source_id=message_id, target_id=request.in_reply_to, link_type="supports", weight=REPLY_LINK_WEIGHT
+                )
+            )
+        return Sent(id=message_id, to=request.to)
+
+    sent = call.commit(Sent, decide, hopeful=True)
+    if request.to != EVERYONE:
+        # An old snapshot is enough to be reassured by, but not to warn from.
+        with call.view(catch_up=False) as view:
+            doubt = _doubt_about(view, request.to, thread)
+        if doubt:
+            with call.view() as view:
+                sent.warnings += filter(None, [_doubt_about(view, request.to, thread)])
+    return sent
+
+
+def _doubt_about(view: View, to: str, thread: str | None) -> str | None:
+    if thread:
+        alone = not threads.has_others(view, thread)
+        return f"Nobody else is in the thread {thread!r} yet. The message waits for whoever joins." if alone else None
+    if agents.exists(view, to):
+        return None
+    doubt = f"No agent named {to!r} has been seen. The message waits for it."
+    if (standing := threads.standing(view, to)) and standing["known"]:
+        return f"{doubt} To reach the thread, send to '{THREAD_ADDRESS}{to}'."
+    names = {name.lower(): name for name in agents.names(view)}
+    nearest = get_close_matches(to.lower(), names, n=1, cutoff=0.5)
+    return f"{doubt} Did you mean {names[nearest[0]]!r}?" if nearest else doubt
+
+
+@handles
+def check_inbox(call: Call, request: CheckInbox) -> Inbox:
+    since = optional_millis(request.since)
+
+    def decide(decision: Decision) -> Handed:
+        view = decision.view
+        if request.include_read:
+            keys, omitted = messages.latest(view, request.from_agent, since, request.limit)
+            rows = messages.among(view, keys)
+        else:
+            unread = _unread(call.service.log, view, request.from_agent, since)
+            rows, omitted = unread[: request.limit], max(len(unread) - request.limit, 0)
+        if request.ack and (read := [row for row in rows if row["read_at"] is None]):
+            decision.emit(MessagesRead(messages=_postings(read)))
+        elif delivered := [row for row in rows if row["delivered_at"] is None]:
+            decision.emit(MessagesDelivered(messages=_postings(delivered)))
+        return Handed(items=[(row["key"], row["read_at"] is None) for row in rows], omitted=omitted)
+
+    def may_bring_mail(record: Record) -> bool:
+        event = record.event
+        if isinstance(event, MessageSent):
+            return event.audience == agent_audience(call.agent) or not event.audience.startswith(agent_audience(""))
+        return isinstance(event, MemoryRestored) or (isinstance(event, ThreadJoined) and record.agent == call.agent)
+
+    handed = call.wait_for(lambda: call.commit(Handed, decide), may_bring_mail, request.wait)
+    with call.view(catch_up=False) as view:
+        return Inbox(items=messages.describe(view, dict(handed.items)), omitted=handed.omitted)
+
+
+def _unread(log: EventLog, view: View, sender: str | None, since: int | None) -> list[sqlite3.Row]:
+    rows = messages.among(view, log.pending(view.agent, view.audiences), sender, since)
+    # A group that was made anew, as on rejoining a thread, does not know what the log says was read.
+    read_already = defaultdict(list)
+    for row in rows:
+        if row["read_at"] is not None:
+            read_already[row["audience"]].append(row["key"])
+    for stream, positions in read_already.items():
+        log.settle(view.agent, stream, positions)
+    return [row for row in rows if row["read_at"] is None]
+
+
+@handles
+def ack_message(call: Call, request: AckMessage) -> Receipt:
+    def decide(decision: Decision) -> Receipt:
+        rows = messages.among(decision.view, [decision.memory(request.message_id)["key"]])
+        if not rows:
+            raise NotFound(f"{request.message_id} is not a message to you. Take the id from check_inbox.")
+        if rows[0]["read_at"] is None:
+            decision.emit(MessagesRead(messages=_postings(rows)))
+        return Receipt(id=request.message_id)
+
+    return call.commit(Receipt, decide)
+
+
+def _postings(rows: Sequence[sqlite3.Row]) -> list[Posting]:
+    return [Posting(id=row["id"], audience=row["audience"], position=row["key"]) for row in rows]

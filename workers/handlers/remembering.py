@@ -1,0 +1,183 @@
+"""Storing new memories, one or many."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from functools import partial
+from typing import Any
+
+from mindbus.core.times import to_millis
+from mindbus.errors import InvalidInput, MindbusError
+from mindbus.families.links import LinkSet
+from mindbus.families.memories import (
+    SHARED_AUDIENCE,
+    BulkOutcome,
+    BulkOutcomes,
+    MemoryOperations,
+    MemoryRepeated,
+    MemoryStored,
+    MemorySuperseded,
+    Remember,
+    Remembered,
+    RememberMany,
+    agent_audience,
+    memory_subject,
+    text_subject,
+    thread_audience,
+)
+from mindbus.projections.families import memories
+from mindbus.workers.call import Call, handles
+from mindbus.workers.decision import Decision
+from mindbus.workers.estimates import estimate_salience, estimate_type
+
+CONTEXT_LINK_WEIGHT = 0.5
+# One append blocks Redis while it runs, so a bulk write goes in parts.
+PART_ITEMS = 200
+PART_CHARACTERS = 1_000_000
+
+
+def fingerprint_of(kind: str, audience: str, content: str) -> str:
+    """Equal only for the very same text, of the same kind, for the same audience."""
+    return hashlib.sha256(f"{kind}\n{audience}\n{content}".encode()).hexdigest()[:24]
+
+
+def audience_for(visibility: str, agent: str, thread: str | None) -> str:
+    if visibility != "thread":
+        return SHARED_AUDIENCE if visibility == "shared" else agent_audience(agent)
+    if thread is None:
+        raise InvalidInput("Visibility 'thread' needs a thread. Name one with `thread`, or use shared or private.")
+    return thread_audience(thread)
+
+
+class Remembering:
+    """Decides on each memory in turn, aware of those that came before it in the same decision."""
+
+    def __init__(self, decision: Decision, default_project: str | None) -> None:
+        self._decision = decision
+        self._default_project = default_project
+        self._originals: dict[str, dict[str, Any]] = {}
+        self._superseded: set[str] = set()
+
+    def add(self, request: Remember) -> Remembered:
+        decision = self._decision
+        # Whatever can be refused comes first, so that a refused memory emits nothing.
+        for memory_id in [*request.context_ids, *filter(None, [request.supersedes])]:
+            decision.memory(memory_id)
+        is_closed = decision.enter_thread(request.thread) if request.thread else False
+        visibility = request.visibility or ("thread" if is_closed else "shared")
+        audience = audience_for(visibility, decision.agent, request.thread)
+
+        fingerprint = fingerprint_of("note", audience, request.content)
+        occasion: dict[str, Any] = {
+            "occurred_at": decision.now if request.occurred_at is None else to_millis(request.occurred_at),
+            "project": request.project or self._default_project,
+            "thread": request.thread,
+        }
+        original = self._original(fingerprint)
+        if original:
+            decision.emit(
+                MemoryRepeated(id=original["id"], salience=request.salience, tags=list(request.tags), **occasion)
+            )
+            facts: dict[str, Any] = original | {"salience": max(original["salience"], request.salience or 0)}
+        else:
+            facts = self._store(request, audience, fingerprint, occasion)
+        self._originals[fingerprint] = facts
+        self._relate(facts["id"], request)
+        return Remembered.model_validate(
+            facts | {"duplicate": bool(original), "agent_id": facts["owner"], "visibility": visibility}
+        )
+
+    def _original(self, fingerprint: str) -> dict[str, Any] | None:
+        original = self._originals.get(fingerprint)
+        if original is None and (row := memories.find_original(self._decision.view, fingerprint)):
+            original = dict(row)
+            self._decision.relied_on.update([text_subject(fingerprint), memory_subject(row["id"])])
+        return None if original is None or original["id"] in self._superseded else original
+
+    def _store(self, request: Remember, audience: str, fingerprint: str, occasion: dict[str, Any]) -> dict[str, Any]:
+        stored = MemoryStored(
+            id=self._decision.new_id(),
+            kind="note",
+            content=request.content,
+            tags=list(request.tags),
+            memory_type=request.memory_type or estimate_type(request.content),
+            salience=estimate_salience(request.content, request.tags) if request.salience is None else request.salience,
+            audience=audience,
+            fingerprint=fingerprint,
+            **occasion,
+        )
+        self._decision.emit(stored)
+        return vars(stored) | {"owner": self._decision.agent}
+
+    def _relate(self, memory_id: str, request: Remember) -> None:
+        for other in request.context_ids:
+            if other != memory_id:
+                self._decision.emit(
+                    LinkSet(source_id=memory_id, target_id=other, link_type="contextual", weight=CONTEXT_LINK_WEIGHT)
+                )
+        if request.supersedes and request.supersedes != memory_id:
+            self._decision.emit(MemorySuperseded(id=request.supersedes, by=memory_id))
+            self._superseded.add(request.supersedes)
+
+
+@handles
+def remember(call: Call, request: Remember) -> Remembered:
+    project = request.project or call.default_project()
+    return call.commit(Remembered, lambda decision: Remembering(decision, project).add(request), hopeful=True)
+
+
+@handles
+def remember_many(call: Call, request: RememberMany) -> BulkOutcomes:
+    project = call.default_project()
+    outcomes: list[BulkOutcome] = []
+    for number, part in enumerate(_parts([_checked(call, item) for item in request.memories])):
+        call.check_interruption()
+        outcomes += call.commit(BulkOutcomes, partial(_decide_part, part, project), part=str(number))
+    return BulkOutcomes(items=outcomes)
+
+
+def _checked(call: Call, item: object) -> Remember | MindbusError:
+    if isinstance(item, str):
+        item = {"content": item}
+    if not isinstance(item, Mapping):
+        return InvalidInput('A memory is an object such as {"content": "..."}, or its text alone.')
+    known = MemoryOperations.remember.signature.parameters
+    if unknown := sorted(item.keys() - known.keys()):
+        # Ignoring a misspelt `visibility` would share what was meant to be private.
+        if misspelt := [
+            name for name in unknown if get_close_matches(name.lower(), ["visibility", "private"], cutoff=0.8)
+        ]:
+            return InvalidInput(f"There is no field {misspelt[0]!a}. Write visibility: shared, private or thread.")
+        if len(call.warnings) < 10:
+            call.warn(f"Ignored fields that remember does not take: {', '.join(map(ascii, unknown)):.200}.")
+    try:
+        checked: Remember = MemoryOperations.remember.validate(
+            {name: item[name] for name in item.keys() & known.keys()}
+        )
+    except InvalidInput as error:
+        return error
+    return checked
+
+
+def _parts(items: Sequence[Remember | MindbusError]) -> Iterator[Sequence[Remember | MindbusError]]:
+    start = characters = 0
+    for end, item in enumerate(items, 1):
+        characters += len(item.content) if isinstance(item, Remember) else 0
+        if end - start == PART_ITEMS or characters >= PART_CHARACTERS or end == len(items):
+            yield items[start:end]
+            start, characters = end, 0
+
+
+def _decide_part(part: Sequence[Remember | MindbusError], project: str | None, decision: Decision) -> BulkOutcomes:
+    remembering = Remembering(decision, project)
+
+    def outcome(item: Remember | MindbusError) -> BulkOutcome:
+        if isinstance(item, MindbusError):
+            return BulkOutcome(error=str(item))
+        try:
+            remembered = remembering.add(item)
+        except MindbusError as error:
+            return BulkOutcome(error=str(error))
+        return BulkOutcome(id=remembered.id, duplicate=remembered.duplicate)
+
+    return BulkOutcomes(items=[outcome(item) for item in part])

@@ -1,0 +1,1 @@
+"""RQ jobs: work too long or too heavy for the serving process."""

@@ -1,0 +1,68 @@
+"""The queues, and what a job can use while it runs. Jobs take and give plain JSON values; nothing is pickled."""
+
+import os
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from redis import Redis
+from rq import Queue, SimpleWorker, get_current_job
+from rq.serializers import JSONSerializer
+
+from mindbus.errors import MindbusError, describe
+from mindbus.home import Home
+from mindbus.log.connection import open_redis, redis_url, translated_errors
+from mindbus.settings import Settings, load_settings
+
+PROGRESS_EVERY_SECONDS = 0.1
+
+
+class JobContext:
+    """A job's surroundings: the worker's own home and settings, and a way to tell how far it is."""
+
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self.home = home
+        self.settings = settings
+        self._reported_at = 0.0
+
+    def report(self, step: str, done: int, total: int) -> None:
+        job = get_current_job()
+        if job and time.monotonic() - self._reported_at > PROGRESS_EVERY_SECONDS:
+            self._reported_at = time.monotonic()
+            job.meta["progress"] = {"step": step, "done": done, "total": total}
+            job.save_meta()  # type: ignore[no-untyped-call]
+
+
+def job(work: Callable[..., Any]) -> Callable[..., dict[str, Any]]:
+    """Make `work(context, **values)` an RQ job whose result, or error, can be told to the caller."""
+
+    @wraps(work)
+    def run(**values: Any) -> dict[str, Any]:
+        try:
+            home = Home()
+            return {"result": work(JobContext(home, load_settings(home)), **values)}
+        except Exception as error:
+            code = error.code if isinstance(error, MindbusError) else MindbusError.code
+            return {"error": {"code": code, "message": describe(error)}}
+
+    return run
+
+
+def home_queue(home: Home, settings: Settings, connection: Redis) -> Queue:
+    """The queue for jobs that work on this home's files, which only a worker with the same home may take."""
+    return Queue(f"{settings.redis_prefix}-{home.identity()}", connection=connection, serializer=JSONSerializer)
+
+
+def work(home: Home, settings: Settings, *, burst: bool) -> None:
+    """Run jobs in this process. Nothing forks, since a fork beside the model's threads is not safe."""
+    os.environ["MINDBUS_HOME"] = str(home.path)
+    url = redis_url(home, settings)
+    with translated_errors(url), open_redis(url, timeout=None, decode=False) as connection:
+        worker = SimpleWorker(
+            [home_queue(home, settings, connection)],
+            connection=connection,
+            serializer=JSONSerializer,
+            log_job_description=False,
+        )
+        worker.work(burst=burst, logging_level="WARNING" if burst else "INFO")

@@ -1,0 +1,97 @@
+"""Runs a job for a call: queues it, sees that a worker is there, and follows it to its end."""
+
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from mindbus.client.launcher import mindbus_command
+from mindbus.client.processes import ProcessLock
+from mindbus.errors import Unavailable, error_for
+from mindbus.families.status import JobStatus
+from mindbus.home import Home
+from mindbus.log.connection import open_redis, redis_url, translated_errors
+from mindbus.settings import INHERITED_SETTINGS, Settings
+
+if TYPE_CHECKING:
+    from rq.job import Job
+
+LOOK_EVERY_SECONDS = 0.05
+SILENCE_SECONDS = 600
+KEEP_RESULT_SECONDS = 600
+
+
+class JobRunner:
+    """The worker is started for a job and ends when the queue is empty, so an idle store pays for none."""
+
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._home, self._settings = home, settings
+        self._url = redis_url(home, settings)
+        self._redis = open_redis(self._url, decode=False)
+        self._running: dict[str, JobStatus] = {}
+        self._worker: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        # One that outlived a killed server would be building for nobody.
+        ProcessLock(home, "worker").end_holder(signal.SIGKILL)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._worker:
+                self._worker.kill()
+                self._worker.wait()
+        self._redis.close()
+
+    def running(self) -> list[JobStatus]:
+        return list(self._running.values())
+
+    def run(self, name: str, function: Callable[..., Any], check: Callable[[], None], **values: Any) -> Any:
+        """Give the job's result. `check` is called now and then, and may raise to stop waiting."""
+        from mindbus.workers.jobs.queues import home_queue
+
+        with translated_errors(self._url):
+            job = home_queue(self._home, self._settings, self._redis).enqueue_call(
+                function, kwargs=values, timeout=-1, result_ttl=KEEP_RESULT_SECONDS, description=name
+            )
+            try:
+                outcome = self._follow(name, job, check)
+            finally:
+                self._running.pop(job.id, None)
+                with suppress(Exception):
+                    job.delete()
+        if "error" in outcome:
+            raise error_for(**outcome["error"])
+        return outcome["result"]
+
+    def _follow(self, name: str, job: "Job", check: Callable[[], None]) -> dict[str, Any]:
+        self._running[job.id] = JobStatus(name=name, step="waiting for a worker", done=0, total=0)
+        heard_at = time.monotonic()
+        worker = None
+        while True:
+            check()
+            has_died = worker is not None and worker.poll()
+            if job.is_finished:
+                return dict(job.return_value(refresh=True) or {})
+            if has_died or job.is_failed or time.monotonic() - heard_at > SILENCE_SECONDS:
+                raise Unavailable(f"The worker ended during {name}. See {self._home.server_log}, and try again.")
+            if job.is_queued:
+                worker = self._ensure_worker()
+            elif progress := job.get_meta().get("progress"):
+                status = JobStatus(name=name, **progress)
+                if status != self._running[job.id]:
+                    self._running[job.id], heard_at = status, time.monotonic()
+            time.sleep(LOOK_EVERY_SECONDS)
+
+    def _ensure_worker(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._worker is None or self._worker.poll() is not None:
+                command = mindbus_command("--home", str(self._home.path), "worker", "--burst")
+                environment = {**os.environ, INHERITED_SETTINGS: self._settings.model_dump_json()}
+                self._worker = ProcessLock(self._home, "worker").spawn(command, env=environment)
+                threading.Thread(target=self._worker.wait, daemon=True).start()
+                with suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, self._worker.pid, 10)
+            return self._worker

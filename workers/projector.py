@@ -1,0 +1,165 @@
+"""Keeps the serving projections up with the log, and wakes the calls that wait for an event."""
+
+import logging
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from mindbus.core.events import Record
+from mindbus.errors import Unavailable, describe
+from mindbus.families.memories import MemoryEvent
+from mindbus.home import Home
+from mindbus.log.event_log import EventLog, ForeignLog, Page
+from mindbus.projections.database import Database, current_layout
+from mindbus.projections.generation import Generation
+from mindbus.projections.vectors.embedder import Embedder, ModelSpec
+from mindbus.settings import Settings
+from mindbus.workers.serving import Serving
+
+Interest = Callable[[Record], bool]
+
+FIRST_PAGE = 32
+PAGE = 2000
+# When nobody waits, events are left this long to gather, so that a run of writes is folded in one transaction.
+GATHER_SECONDS = 0.01
+RETRY_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+
+
+def fold_page(database: Database, page: Page) -> list[Record]:
+    """Apply whatever in the page is new to the database."""
+    reached = database.checkpoint.position
+    entries = [entry for entry in page.entries if entry.position > reached]
+    return database.apply(entries) if entries else []
+
+
+def read_on(log: EventLog, database: Database, count: int = PAGE) -> Page:
+    checkpoint = database.checkpoint
+    page = log.read(checkpoint.position, count)
+    if page.head.log_id != checkpoint.log_id or page.head.position < checkpoint.position:
+        raise ForeignLog
+    return page
+
+
+class Projector:
+    def __init__(self, home: Home, settings: Settings, log: EventLog) -> None:
+        self.problem: str | None = None
+        self._home, self._settings, self._log = home, settings, log
+        self.embedder = Embedder(ModelSpec.of(settings, home.path), settings.cache_dir)
+        self._serving = Serving(home, settings, self._first_generation(), self.embedder)
+        self._fold_lock = threading.Lock()
+        self._switch_lock = threading.Lock()
+        self._watchers: dict[threading.Event, Interest] = {}
+        self._hurry = threading.Event()
+        self._stopping = threading.Event()
+
+    def start(self) -> None:
+        self._serving.start()
+        threading.Thread(target=self._follow, name="projector", daemon=True).start()
+
+    def close(self) -> None:
+        with self._switch_lock:
+            self._stopping.set()
+        self._serving.close()
+
+    @contextmanager
+    def using(self) -> Iterator[Serving]:
+        """The serving projections, which a replay will not close until the block ends."""
+        with self._switch_lock:
+            if self._stopping.is_set():
+                raise Unavailable("The server is stopping. Call again to start it anew.")
+            serving = self._serving
+            serving.users.add(1)
+        try:
+            yield serving
+        finally:
+            serving.users.add(-1)
+
+    def catch_up(self, serving: Serving) -> None:
+        """Fold in everything acknowledged before now, on the caller's thread, which spares a hand-over."""
+        database = serving.database
+        page = read_on(self._log, database, FIRST_PAGE)
+        target = page.head.position
+        while database.checkpoint.position < target:
+            with self._fold_lock:
+                if not page.entries or page.entries[-1].position <= database.checkpoint.position:
+                    page = read_on(self._log, database)
+                try:
+                    records = fold_page(database, page)
+                except sqlite3.DatabaseError as error:
+                    self._home.require_free_space()
+                    raise Unavailable(f"SQLite cannot be written ({error}). Run `mindbus replay`.") from error
+            self._announce(serving, records)
+
+    @contextmanager
+    def watching(self, signal: threading.Event, interest: Interest) -> Iterator[None]:
+        """Set `signal` whenever an event of interest has been folded."""
+        self._watchers[signal] = interest
+        self._hurry.set()
+        try:
+            yield
+        finally:
+            del self._watchers[signal]
+
+    def switch_to(self, name: str) -> None:
+        """Serve from a rebuilt generation, once it has caught up."""
+        serving = Serving(self._home, self._settings, Generation(self._home, self._settings, name), self.embedder)
+        try:
+            self.catch_up(serving)
+            with self._switch_lock:
+                serving.generation.make_current()
+                retired, self._serving = self._serving, serving
+        except BaseException:
+            serving.database.close()
+            raise
+        self.problem = None
+        serving.start()
+        retired.close()
+        serving.generation.remove_other_generations()
+        for signal in list(self._watchers):
+            signal.set()
+
+    def _first_generation(self) -> Generation:
+        log_id = self._log.identify()
+        generation = Generation.open_current(self._home, self._settings)
+        if generation is None or not self._is_worth_keeping(generation.database, log_id):
+            if generation:
+                generation.database.close()
+            generation = Generation(self._home, self._settings, Generation.prepare(self._home, log_id))
+            generation.make_current()
+        generation.remove_other_generations()
+        return generation
+
+    def _is_worth_keeping(self, database: Database, log_id: str) -> bool:
+        checkpoint = database.checkpoint
+        # Projections that this log cannot rebuild may be the only copy left, and are dropped only on request.
+        if checkpoint.log_id != log_id or checkpoint.position > self._log.head().position:
+            return checkpoint.position > 0
+        return database.layout == current_layout()
+
+    def _announce(self, serving: Serving, records: list[Record]) -> None:
+        for signal, interest in list(self._watchers.items()):
+            if any(map(interest, records)):
+                signal.set()
+        if any(isinstance(record.event, MemoryEvent) for record in records):
+            for indexer in serving.indexers:
+                indexer.wake()
+
+    def _follow(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                with self.using() as serving:
+                    self.catch_up(serving)
+                    position = serving.database.checkpoint.position
+                self.problem = None
+                self._log.block_until_after(position)
+                self._hurry.clear()
+                if not self._watchers:
+                    self._hurry.wait(GATHER_SECONDS)
+            except Exception as error:
+                if describe(error) != self.problem and not self._stopping.is_set():
+                    logger.warning("Projections are held up: %s", describe(error))
+                self.problem = describe(error)
+                self._stopping.wait(RETRY_SECONDS)

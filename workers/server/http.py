@@ -1,0 +1,112 @@
+"""`POST /v1/<operation>`, as an ASGI application."""
+
+import asyncio
+import json
+import logging
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from urllib.parse import unquote
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from mindbus.client import protocol
+from mindbus.core.fields import MAX_REQUEST_BYTES, check_agent_name, check_name
+from mindbus.core.operations import OPERATIONS, AnyOperation
+from mindbus.errors import Conflict, InvalidInput, MindbusError, NotFound, ServerOutdated, Unavailable, describe
+from mindbus.workers.call import Call, Caller
+from mindbus.workers.service import Service
+
+# Each waiting agent holds a thread. They are made only as needed.
+MOST_CALLS_AT_ONCE = 1024
+
+logger = logging.getLogger(__name__)
+
+
+class Api:
+    def __init__(self, service: Service, identify: Callable[[Service, Request], Caller]) -> None:
+        self._service = service
+        self._identify = identify
+        self._threads = ThreadPoolExecutor(MOST_CALLS_AT_ONCE, "call")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            body, status = await self._answer(Request(scope, receive)), 200
+        except ClientDisconnect:
+            return
+        except MindbusError as error:
+            body, status = protocol.encode_error(error), error.http_status
+        except Exception as error:
+            logger.exception("%s failed", scope["path"])
+            failure = MindbusError(f"The server failed ({describe(error)}). See {self._service.home.server_log}.")
+            body, status = protocol.encode_error(failure), failure.http_status
+        await Response(body, status, media_type="application/json")(scope, receive, send)
+
+    async def _answer(self, request: Request) -> bytes:
+        caller = self._identify(self._service, request)
+        operation = OPERATIONS.get(request.scope["path"].removeprefix("/v1/"))
+        if operation is None or request.method != "POST":
+            raise NotFound("There is no such operation. Call POST /v1/<name>; `mindbus --help` lists the names.")
+        arguments = await _read_arguments(request)
+        call = Call(self._service, caller, operation.name)
+        answer = asyncio.get_running_loop().run_in_executor(self._threads, self._perform, call, operation, arguments)
+        if not arguments.get("wait"):
+            return await answer
+        watcher = asyncio.create_task(_interrupt_on_disconnect(request, call))
+        try:
+            return await answer
+        finally:
+            watcher.cancel()
+
+    def _perform(self, call: Call, operation: AnyOperation, arguments: dict[str, Any]) -> bytes:
+        return self._service.perform(call, operation, arguments).model_dump_json().encode()
+
+
+def local_caller(service: Service, request: Request) -> Caller:
+    """On the Unix socket an agent states its own name, since all of them run as one user."""
+    headers = {name: unquote(value, errors="replace") for name, value in request.headers.items()}
+    if protocol.is_newer(headers.get(protocol.BUILD_HEADER, ""), than=protocol.BUILD):
+        # The client reads the pid from the end of this message.
+        raise ServerOutdated(
+            f"The server is older than this client. Run `mindbus restart` to replace pid {os.getpid()}"
+        )
+    expected_redis = headers.get(protocol.REDIS_HEADER)
+    if expected_redis and expected_redis != protocol.short_hash(service.settings.redis_url or ""):
+        raise Conflict(
+            "This home's server is running on another Redis than MINDBUS_REDIS_URL names. "
+            "Use another MINDBUS_HOME, or run `mindbus stop` first."
+        )
+    project = headers.get(protocol.PROJECT_HEADER)
+    try:
+        return Caller(
+            agent=check_agent_name(headers.get(protocol.AGENT_HEADER) or protocol.DEFAULT_AGENT),
+            project=project and check_name(project),
+            repository=headers.get(protocol.REPOSITORY_HEADER),
+            request_id=headers.get(protocol.REQUEST_ID_HEADER) or os.urandom(16).hex(),
+        )
+    except ValueError as error:
+        raise InvalidInput(f"agent or project: {error}.") from None
+
+
+async def _read_arguments(request: Request) -> dict[str, Any]:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_REQUEST_BYTES:
+            raise protocol.request_too_large()
+    try:
+        arguments = json.loads(body or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"The body is not JSON ({error}). Send an object of named arguments, in UTF-8.") from None
+    if not isinstance(arguments, dict):
+        raise InvalidInput("The body is not a JSON object. Send an object of named arguments.")
+    return arguments
+
+
+async def _interrupt_on_disconnect(request: Request, call: Call) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    call.interrupt(Unavailable("The client has gone."))

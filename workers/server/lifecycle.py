@@ -1,0 +1,142 @@
+"""`mindbus serve`: take the home's lock, bring up Redis and the service, answer until told to stop."""
+
+import asyncio
+import json
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+import uvicorn
+import uvloop
+
+from mindbus.client.launcher import MAKE_WAY
+from mindbus.client.processes import ProcessLock
+from mindbus.client.protocol import encode_error
+from mindbus.errors import Conflict, MindbusError, ServerRestarting, Unavailable, describe
+from mindbus.home import Home
+from mindbus.settings import load_settings
+from mindbus.workers.server.http import Api, local_caller
+from mindbus.workers.server.private_redis import PrivateRedis
+from mindbus.workers.service import Service
+
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, MAKE_WAY)
+# A call needs the interpreter for moments only; at the default 5 ms it would queue behind the projection workers.
+SWITCH_INTERVAL_SECONDS = 0.0002
+
+logger = logging.getLogger("mindbus")
+
+
+class _Listener(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are ours to handle, since waiting calls must be ended first."""
+        yield
+
+
+def serve(home: Home, report_to: int | None = None) -> None:
+    """`report_to` is a descriptor on which the client that started us waits for one line: ready, or why not."""
+    _prepare_process()
+    with ExitStack() as stack:
+        try:
+            service = _bring_up(home, stack)
+            listening = stack.enter_context(_unix_socket(home))
+            warnings = service.redis_warnings()
+        except Exception as error:
+            failure = error if isinstance(error, MindbusError) else _failed_to_start(home, error)
+            stack.close()
+            _report(report_to, encode_error(failure))
+            raise failure from error
+        for warning in warnings:
+            logger.warning("%s", warning)
+        logger.info("Serving %s (pid %d)", home.path, os.getpid())
+        _report(report_to, json.dumps({"warnings": warnings}).encode())
+        uvloop.run(_answer_until_stopped(service, listening))
+    logger.info("Stopped")
+
+
+def _prepare_process() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logger.setLevel(logging.INFO)
+    os.umask(0o077)
+    sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
+    # Until the listener takes these over, and again after it, they unwind the stack so that Redis is stopped too.
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: sys.exit(0))
+
+
+def _bring_up(home: Home, stack: ExitStack) -> Service:
+    home.create()
+    settings = load_settings(home)
+    lock = ProcessLock(home, "server")
+    # Looking at a lock takes it for an instant, so one refusal proves nothing.
+    descriptor = lock.acquire(patience=0.5)
+    if descriptor is None:
+        raise Conflict(f"A server is running for {home.path} already. Use it, or run `mindbus stop` first.")
+    lock.record(descriptor, os.getpid())
+    if not settings.redis_url:
+        redis = PrivateRedis(home, settings)
+        stack.callback(redis.stop)
+        redis.start()
+    service = Service(home, settings)
+    stack.callback(service.close)
+    return service
+
+
+def _failed_to_start(home: Home, error: Exception) -> MindbusError:
+    try:
+        home.require_free_space()
+    except MindbusError as full:
+        return full
+    logger.error("The server could not start", exc_info=error)
+    return Unavailable(f"The server could not start ({describe(error)}). Run `mindbus doctor`.")
+
+
+@contextmanager
+def _unix_socket(home: Home) -> Iterator[socket.socket]:
+    home.server_socket.unlink(missing_ok=True)
+    with socket.socket(socket.AF_UNIX) as listening:
+        listening.bind(str(home.server_socket))
+        listening.listen(2048)
+        try:
+            yield listening
+        finally:
+            home.server_socket.unlink(missing_ok=True)
+
+
+def _report(descriptor: int | None, line: bytes) -> None:
+    if descriptor is not None:
+        with suppress(OSError), os.fdopen(descriptor, "wb") as pipe:
+            pipe.write(line + b"\n")
+
+
+async def _answer_until_stopped(service: Service, listening: socket.socket) -> None:
+    config = uvicorn.Config(
+        Api(service, local_caller),
+        http="httptools",
+        ws="none",
+        lifespan="off",
+        interface="asgi3",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        date_header=False,
+        timeout_keep_alive=3600,
+        timeout_graceful_shutdown=5,
+    )
+    listener = _Listener(config)
+
+    def stop(number: int) -> None:
+        if number == MAKE_WAY:
+            service.interrupt_calls(ServerRestarting("The server is restarting. Call again."))
+        else:
+            service.interrupt_calls(Unavailable("The server was stopped. Call again to start it anew."))
+        listener.should_exit = True
+
+    for number in STOP_SIGNALS:
+        asyncio.get_running_loop().add_signal_handler(number, stop, number)
+    await listener.serve([listening])

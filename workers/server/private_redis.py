@@ -1,0 +1,96 @@
+"""The home's own Redis: durable, on a Unix socket only, and started again whenever it ends."""
+
+import logging
+import subprocess
+import threading
+import time
+
+import redis
+
+from mindbus.client.processes import ProcessLock
+from mindbus.errors import MindbusError, Unavailable
+from mindbus.home import Home
+from mindbus.log.connection import open_redis, redis_url
+from mindbus.settings import Settings
+from mindbus.workers.server.redis_binary import obtain_binary
+
+OPTIONS = {
+    "port": "0",
+    "unixsocketperm": "600",
+    "appendonly": "yes",
+    "appendfsync": "always",
+    "maxmemory-policy": "noeviction",
+    "save": "",
+    # Plain commands, never a snapshot: any Redis or Valkey can read them, and a rewrite keeps no removed text.
+    "aof-use-rdb-preamble": "no",
+    "loglevel": "warning",
+}
+LOAD_SECONDS = 240
+WATCH_EVERY_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+
+
+class PrivateRedis:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._home, self._settings = home, settings
+        self._lock = ProcessLock(home, "redis")
+        self._log_file = home.logs / "redis.log"
+        self._stopping = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="redis-watcher", daemon=True)
+
+    def start(self) -> None:
+        """Start Redis, or take over the one that a killed server left running."""
+        if holder := self._lock.holder():
+            holder.resume()
+        self._ensure_running()
+        self._watcher.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._watcher.is_alive():
+            self._watcher.join()
+        self._lock.end_holder()
+
+    def _ensure_running(self) -> None:
+        process = None
+        deadline = time.monotonic() + LOAD_SECONDS
+        with open_redis(redis_url(self._home, self._settings), timeout=2) as client:
+            while not self._stopping.is_set() and not _answers(client):
+                if (process and process.poll() is not None) or time.monotonic() > deadline:
+                    self._home.require_free_space()
+                    raise Unavailable(f"Redis did not start: {self._last_words()} See {self._log_file}.")
+                if process is None and not self._lock.is_held():
+                    process = self._spawn()
+                time.sleep(0.005)
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        options = OPTIONS | {"unixsocket": str(self._home.redis_socket), "dir": str(self._home.redis)}
+        command = [str(obtain_binary(self._settings.cache_dir))]
+        for name, value in options.items():
+            command += [f"--{name}", value]
+        with self._log_file.open("ab") as log:
+            process = self._lock.spawn(command, stdout=log, stderr=log)
+        threading.Thread(target=process.wait, daemon=True).start()
+        return process
+
+    def _last_words(self) -> str:
+        lines = self._log_file.read_bytes()[-2000:].decode(errors="replace").strip().splitlines()
+        return lines[-1].partition(" # ")[2] or lines[-1] if lines else "it gave no reason."
+
+    def _watch(self) -> None:
+        while not self._stopping.wait(WATCH_EVERY_SECONDS):
+            if not self._lock.is_held():
+                logger.warning("Redis has ended; starting it again")
+                try:
+                    self._ensure_running()
+                except (MindbusError, OSError) as error:
+                    logger.error("%s", error)
+                    self._stopping.wait(2)
+
+
+def _answers(client: redis.Redis) -> bool:
+    try:
+        return bool(client.ping())
+    except redis.RedisError:
+        return False

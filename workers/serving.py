@@ -1,0 +1,79 @@
+"""A generation of projections while it serves, with the workers that keep its vectors up."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mindbus.home import Home
+from mindbus.projections.generation import Generation
+from mindbus.projections.vectors.embedder import Embedder
+from mindbus.settings import Settings
+from mindbus.workers.indexer import Indexer
+
+
+class Users:
+    """Counts who is using something, so that it is closed only after the last of them."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._changed = threading.Condition()
+
+    def add(self, number: int) -> None:
+        with self._changed:
+            self._count += number
+            self._changed.notify_all()
+
+    def wait_for_none(self, seconds: float = 60) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._count, seconds)
+
+
+class Serving:
+    def __init__(self, home: Home, settings: Settings, generation: Generation, embedder: Embedder) -> None:
+        self.generation = generation
+        self.database = generation.database
+        self.users = Users()
+        # What is known never to change again, to spare each write a look-up.
+        self.agents_seen: set[str] = set()
+        self.projects: dict[str, str] = {}
+        self.indexer = Indexer(home, generation.vectors(embedder), self._retire_earlier_model)
+        # After a change of model, the earlier one answers until the new one has indexed everything.
+        earlier = generation.earlier_model(than=embedder.spec)
+        self._earlier: Indexer | None = None
+        if earlier:
+            self._earlier = Indexer(home, generation.vectors(Embedder(earlier, settings.cache_dir)), None)
+        self._earlier_users = Users()
+
+    @property
+    def indexers(self) -> list[Indexer]:
+        return [each for each in (self.indexer, self._earlier) if each]
+
+    @contextmanager
+    def answering_indexer(self) -> Iterator[Indexer]:
+        self._earlier_users.add(1)
+        earlier = self._earlier
+        if earlier is None or earlier.problem:
+            self._earlier_users.add(-1)
+            yield self.indexer
+            return
+        try:
+            yield earlier
+        finally:
+            self._earlier_users.add(-1)
+
+    def start(self) -> None:
+        for indexer in self.indexers:
+            indexer.start()
+
+    def close(self) -> None:
+        self.users.wait_for_none()
+        for indexer in self.indexers:
+            indexer.stop()
+        self.database.close()
+
+    def _retire_earlier_model(self) -> None:
+        earlier, self._earlier = self._earlier, None
+        if earlier:
+            self._earlier_users.wait_for_none()
+            earlier.stop()
+        self.generation.remove_vectors_except(self.indexer.vectors)
