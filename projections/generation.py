@@ -81,13 +81,16 @@ class Generation:
         return best
 
     def remove_vectors_except(self, kept: VectorProjection) -> None:
-        """Drop what other models and earlier generations left behind."""
+        """Drop what other models left behind."""
         key = kept.embedder.spec.key
         for folder in set(self.folder.glob("vectors-*")) - {kept.folder}:
             shutil.rmtree(folder, ignore_errors=True)
         for file in self._home.cache.glob("embeddings-*"):
             if key not in file.name:
                 file.unlink(missing_ok=True)
+        self.remove_unused_collections(key)
+
+    def remove_unused_collections(self, key: str) -> None:
         if self._settings.qdrant_url:
             from mindbus.projections.vectors.remote import drop_collections, open_qdrant
 

@@ -59,11 +59,12 @@ class Indexer:
             try:
                 self._work_a_while()
                 delay = 0.25
-            except Exception as error:
+            # Not only Exception: a panic in Qdrant's or the tokenizer's Rust code must not end this thread unseen.
+            except BaseException as error:
                 if describe(error) != self.problem:
                     logger.warning("Vectors are held up: %s", describe(error))
                 self._report(describe(error))
-                with suppress(Exception):
+                with suppress(BaseException):
                     self.vectors.reopen()
                 self._stopping.wait(delay)
                 delay = min(2 * delay, LONGEST_RETRY_SECONDS)

@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from mindbus.core.events import Record
 from mindbus.errors import Unavailable, describe
@@ -120,6 +120,9 @@ class Projector:
         serving.generation.remove_other_generations()
         for signal in list(self._watchers):
             signal.set()
+        # If Qdrant is away, the next start does this.
+        with suppress(Exception):
+            serving.generation.remove_unused_collections(self.embedder.spec.key)
 
     def _first_generation(self) -> Generation:
         log_id = self._log.identify()

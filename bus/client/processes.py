@@ -72,6 +72,10 @@ class ProcessLock:
         except (FileNotFoundError, NotADirectoryError):
             return False
 
+    def is_stale(self) -> bool:
+        """The file names a process, but none holds the lock: the last holder did not end cleanly."""
+        return self.path.is_file() and self.path.stat().st_size > 0 and not self.is_held()
+
     def holder(self) -> "psutil.Process | None":
         """The process named in the file, but only if it has the file open: a pid alone could be anyone's."""
         if not self.is_held():

@@ -6,7 +6,7 @@ import typer
 
 from mindbus.cli.session import OutputOption, Session
 from mindbus.client.launcher import ensure_server, restart_server
-from mindbus.client.processes import list_processes, stop_processes
+from mindbus.client.processes import ProcessLock, list_processes, stop_processes
 from mindbus.errors import MindbusError
 from mindbus.families.status import StoreStatus
 
@@ -70,7 +70,7 @@ def current_status(session: Session) -> dict[str, Any]:
             state = "starting"
         except MindbusError as error:
             state, warning = "degraded", str(error)
-    elif processes or session.home.server_socket.exists():
+    elif processes or ProcessLock(session.home, "server").is_stale():
         warning = "The server ended without cleaning up; its pid file is stale. The next call starts a new one."
     report = StoreStatus(
         state=state, home=str(session.home.path), processes=processes, warnings=[warning] if warning else []

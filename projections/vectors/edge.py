@@ -20,7 +20,7 @@ class EdgeIndex:
         if folder.exists():
             try:
                 self._shard = edge.EdgeShard.load(str(folder))
-            except Exception as error:
+            except BaseException as error:  # a Rust panic is no Exception
                 logger.warning("The vector index in %s is unreadable and will be rebuilt: %s", folder, error)
 
     @property

@@ -77,6 +77,7 @@ def _bring_up(home: Home, stack: ExitStack) -> Service:
     if descriptor is None:
         raise Conflict(f"A server is running for {home.path} already. Use it, or run `mindbus stop` first.")
     lock.record(descriptor, os.getpid())
+    stack.callback(os.ftruncate, descriptor, 0)
     if not settings.redis_url:
         redis = PrivateRedis(home, settings)
         stack.callback(redis.stop)

@@ -1,0 +1,66 @@
+# Redis and Qdrant publish no port: only the server and the worker can reach them.
+x-mindbus: &mindbus
+  build: .
+  init: true
+  restart: unless-stopped
+  environment:
+    MINDBUS_REDIS_URL: redis://redis:6379
+    MINDBUS_QDRANT_URL: http://qdrant:6333
+  volumes:
+    - home:/data
+    - cache:/cache
+
+services:
+  redis:
+    image: redis:7.4
+    restart: unless-stopped
+    command:
+      - redis-server
+      - --appendonly
+      - "yes"
+      - --appendfsync
+      - always
+      - --maxmemory-policy
+      - noeviction
+      - --aof-use-rdb-preamble
+      - "no"
+      - --save
+      - ""
+    volumes:
+      - redis:/data
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 2s
+      retries: 30
+
+  qdrant:
+    image: qdrant/qdrant:v1
+    restart: unless-stopped
+    environment:
+      QDRANT__TELEMETRY_DISABLED: "true"
+    volumes:
+      - qdrant:/qdrant/storage
+
+  server:
+    <<: *mindbus
+    command: [serve]
+    stop_grace_period: 20s
+    depends_on:
+      redis: { condition: service_healthy }
+      qdrant: { condition: service_started }
+    healthcheck:
+      test: [CMD, test, -S, /data/run/server.sock]
+      interval: 2s
+      retries: 30
+
+  worker:
+    <<: *mindbus
+    command: [worker]
+    depends_on:
+      server: { condition: service_healthy }
+
+volumes:
+  cache:
+  home:
+  qdrant:
+  redis:

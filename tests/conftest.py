@@ -1,0 +1,72 @@
+import os
+
+import pytest
+
+from mindbus.home import Home
+from mindbus.log.connection import redis_url
+from mindbus.projections.vectors.embedder import Embedder, ModelSpec
+from mindbus.settings import Settings
+from mindbus.workers.server.private_redis import PrivateRedis
+from tests.support import RealHome, Store
+
+# No test may reach the developer's own store. The contract tests alone use a Qdrant server, if one is named.
+QDRANT_URL = os.environ.get("MINDBUS_QDRANT_URL") or os.environ.get("TEST_QDRANT_URL", "")
+os.environ["TEST_QDRANT_URL"] = QDRANT_URL
+for variable in [name for name in os.environ if name.startswith("MINDBUS_")]:
+    del os.environ[variable]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def model_is_downloaded(tmp_path_factory):
+    os.environ["MINDBUS_HOME"] = str(tmp_path_factory.mktemp("default-home"))
+    settings = Settings()
+    Embedder(ModelSpec.of(settings, Home().path), settings.cache_dir).load()
+
+
+@pytest.fixture(scope="session")
+def shared_redis(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("redis"))
+    home.create()
+    redis = PrivateRedis(home, Settings())
+    redis.start()
+    yield redis_url(home, Settings())
+    redis.stop()
+
+
+@pytest.fixture
+def store(tmp_path, shared_redis):
+    store = Store(tmp_path / "home", shared_redis)
+    yield store
+    store.close()
+
+
+@pytest.fixture
+def builder(store):
+    return store.agent("builder")
+
+
+@pytest.fixture
+def reviewer(store):
+    return store.agent("reviewer")
+
+
+@pytest.fixture
+def tester(store):
+    return store.agent("tester")
+
+
+@pytest.fixture
+def real(tmp_path):
+    """An empty home with nothing running."""
+    home = RealHome(tmp_path / "home")
+    yield home
+    home.stop()
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    """A home whose server a module's tests share."""
+    home = RealHome(tmp_path_factory.mktemp("running") / "home")
+    home.agent("default").status()
+    yield home
+    home.stop()

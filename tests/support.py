@@ -1,0 +1,138 @@
+"""Stores to test against. All of them run on a real Redis, real Qdrant Edge and the real model."""
+
+import json
+import os
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+from mindbus import Client, connect
+from mindbus.client.processes import ProcessLock, stop_processes, wait_until
+from mindbus.client.protocol import encode_arguments
+from mindbus.core.times import system_clock
+from mindbus.home import Home
+from mindbus.projections.generation import Generation
+from mindbus.settings import Settings
+from mindbus.workers.call import Call, Caller
+from mindbus.workers.jobs.queues import JobContext
+from mindbus.workers.jobs.rebuild import rebuild
+from mindbus.workers.service import Service
+
+ROOT = Path(__file__).parent.parent
+MINDBUS = str(Path(sys.executable).with_name("mindbus"))
+
+
+def eventually(condition, seconds=30):
+    assert wait_until(condition, seconds), "the condition never came to hold"
+
+
+def contents(listing):
+    return [item.content for item in listing]
+
+
+class Clock:
+    """Real time, which a test can move on or pin."""
+
+    def __init__(self):
+        self.ahead = 0
+        self.pinned = None
+
+    def __call__(self):
+        return (system_clock() if self.pinned is None else self.pinned) + self.ahead
+
+
+class DirectTransport:
+    """Calls the service without HTTP, through the same JSON and validation."""
+
+    def __init__(self, store, agent, **caller):
+        self.store, self.agent, self.caller, self.home = store, agent, caller, store.home
+
+    def call(self, operation, arguments):
+        service = self.store.service
+        call = Call(service, Caller(self.agent, **self.caller), operation.name)
+        return service.perform(call, operation, json.loads(encode_arguments(arguments))).model_dump_json()
+
+    def close(self):
+        pass
+
+
+class Store:
+    """A service in the test's own process, under a prefix of its own on a shared Redis."""
+
+    def __init__(self, path, redis_url, prefix=None, **settings):
+        self.home = Home(path)
+        self.home.create()
+        self.clock = Clock()
+        self.settings = Settings(redis_url=redis_url, redis_prefix=prefix or uuid.uuid4().hex, **settings)
+        self.service = Service(self.home, self.settings, self.clock)
+
+    def agent(self, name, **caller):
+        return Client(DirectTransport(self, name, **caller))
+
+    @property
+    def log(self):
+        return self.service.log
+
+    def key(self, name):
+        return f"{self.settings.redis_prefix}:{name}"
+
+    def restart(self, meanwhile=None, **settings):
+        self.service.close()
+        if meanwhile:
+            meanwhile()
+        self.settings = Settings(**self.settings.model_dump() | settings)
+        self.service = Service(self.home, self.settings, self.clock)
+
+    def replay(self):
+        """What the replay job does, without starting a worker process."""
+        name = Generation.prepare(self.home, self.log.identify())
+        rebuild(JobContext(self.home, self.settings), name)
+        self.service.projector.switch_to(name)
+
+    def close(self):
+        self.service.close()
+
+
+class RealHome:
+    """A home used as users do: the first client starts the server, and the server its Redis."""
+
+    def __init__(self, path):
+        self.home = Home(path)
+        self.path = self.home.path
+
+    def agent(self, name, **options):
+        return connect(name, home=self.path, **options)
+
+    def environment(self, **variables):
+        return {**os.environ, "MINDBUS_HOME": str(self.path), **variables}
+
+    def run(self, *arguments, stdin=b"", cwd=None, **variables):
+        done = subprocess.run(
+            [MINDBUS, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            cwd=cwd or self.path.parent,
+            env=self.environment(**variables),
+            timeout=120,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        return done
+
+    def json(self, *arguments, **options):
+        done = self.run(*arguments, **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def refusal(self, *arguments, **options):
+        """The one line that a failing command prints."""
+        done = self.run(*arguments, **options)
+        assert done.returncode != 0
+        assert done.stderr.count("\n") == 1, done.stderr
+        return done.stderr
+
+    def process(self, role):
+        return ProcessLock(self.home, role).holder()
+
+    def stop(self):
+        stop_processes(self.home)
