@@ -1,6 +1,7 @@
 """How soon a write is acknowledged, and how soon a waiting agent has a message. `python -m benchmarks.latency`"""
 
 import multiprocessing
+import random
 import time
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -13,7 +14,11 @@ from mindbus.settings import Settings
 
 WRITES = 2000
 MESSAGES = 500
-PAUSE_SECONDS = 0.02
+
+
+def pause() -> None:
+    """Uneven, so that calls neither always meet nor always miss the background work that the last one set off."""
+    time.sleep(random.uniform(0.005, 0.075))
 
 
 def note(number: int) -> str:
@@ -38,7 +43,7 @@ def time_deliveries(home: Path) -> list[float]:
     reports.recv()
     bus, timings = connect("builder", home=home), []
     for number in range(MESSAGES):
-        time.sleep(PAUSE_SECONDS)
+        pause()
         sent = time.monotonic()
         bus.send_message("reviewer", f"Change {number} is ready for review")
         timings.append((reports.recv() - sent) * 1000)
@@ -55,8 +60,8 @@ def main() -> None:
         rows = {"A bare durable XADD": [milliseconds(redis.xadd, "bare", {"text": note(n)}) for n in range(WRITES)]}
         rows["remember, back to back"] = [milliseconds(bus.remember, note(n)) for n in range(WRITES)]
         wait_until_indexed(bus)
-        rows["remember, 20 ms apart"] = [
-            time.sleep(PAUSE_SECONDS) or milliseconds(bus.remember, note(WRITES + n)) for n in range(MESSAGES)
+        rows["remember, after a pause"] = [
+            pause() or milliseconds(bus.remember, note(WRITES + n)) for n in range(MESSAGES)
         ]
         rows["send, until a waiting agent has it"] = time_deliveries(home)
         print_timings(rows)

@@ -206,6 +206,7 @@ class Call:
             request_id=request_id,
             note=note,
         )
+        self.service.projector.wake_watchers(decision.events, self.agent)
         return _at(outcome, appended.position) if appended.note == note else _from_note(reply, appended)
 
 

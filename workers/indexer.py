@@ -14,6 +14,8 @@ from mindbus.projections.vectors.projection import VectorProjection
 FLUSH_AFTER_IDLE_SECONDS = 2
 FLUSH_AT_LEAST_EVERY_SECONDS = 30
 LONGEST_RETRY_SECONDS = 30
+# Unless a recall is waiting, embedding holds back this long, to leave the cores to the calls that a write sets off.
+HOLD_BACK_SECONDS = 0.01
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +27,7 @@ class Indexer:
         self._home = home
         self._on_first_catch_up = on_first_catch_up
         self._work = threading.Event()
+        self._awaited = threading.Event()
         self._stopping = threading.Event()
         self._progress = threading.Condition()
         self._flushed_at = time.monotonic()
@@ -49,6 +52,8 @@ class Indexer:
         def has_arrived() -> bool:
             return self.vectors.is_searchable and self.vectors.position >= position
 
+        if not has_arrived():
+            self._awaited.set()
         with self._progress:
             self._progress.wait_for(lambda: has_arrived() or self.problem or self._stopping.is_set(), seconds)
         return has_arrived()
@@ -89,8 +94,11 @@ class Indexer:
             return
         if not self._work.wait(FLUSH_AFTER_IDLE_SECONDS if self.vectors.needs_flush else None):
             self._flush()
-        elif not self.vectors.needs_flush:
+            return
+        if not self.vectors.needs_flush:
             self._flushed_at = time.monotonic()
+        self._awaited.wait(HOLD_BACK_SECONDS)
+        self._awaited.clear()
 
     def _flush(self) -> None:
         self.vectors.flush()

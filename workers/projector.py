@@ -3,10 +3,10 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from mindbus.core.events import Record
+from mindbus.core.events import Event, Record
 from mindbus.errors import Unavailable, describe
 from mindbus.families.memories import MemoryEvent
 from mindbus.home import Home
@@ -17,11 +17,12 @@ from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.settings import Settings
 from mindbus.workers.serving import Serving
 
-Interest = Callable[[Record], bool]
+# Whether an event, by an agent, may be what a waiting call is waiting for.
+Interest = Callable[[Event, str], bool]
 
 FIRST_PAGE = 32
 PAGE = 2000
-# When nobody waits, events are left this long to gather, so that a run of writes is folded in one transaction.
+# Events are left this long to gather, so that a run of writes is folded in one transaction. Readers do not wait for it.
 GATHER_SECONDS = 0.01
 RETRY_SECONDS = 0.25
 
@@ -52,7 +53,6 @@ class Projector:
         self._fold_lock = threading.Lock()
         self._switch_lock = threading.Lock()
         self._watchers: dict[threading.Event, Interest] = {}
-        self._hurry = threading.Event()
         self._stopping = threading.Event()
 
     def start(self) -> None:
@@ -95,13 +95,17 @@ class Projector:
 
     @contextmanager
     def watching(self, signal: threading.Event, interest: Interest) -> Iterator[None]:
-        """Set `signal` whenever an event of interest has been folded."""
+        """Set `signal` whenever an event of interest is in the log."""
         self._watchers[signal] = interest
-        self._hurry.set()
         try:
             yield
         finally:
             del self._watchers[signal]
+
+    def wake_watchers(self, events: Sequence[Event], agent: str) -> None:
+        for signal, interest in list(self._watchers.items()):
+            if any(interest(event, agent) for event in events):
+                signal.set()
 
     def switch_to(self, name: str) -> None:
         """Serve from a rebuilt generation, once it has caught up."""
@@ -143,9 +147,8 @@ class Projector:
         return database.layout == current_layout()
 
     def _announce(self, serving: Serving, records: list[Record]) -> None:
-        for signal, interest in list(self._watchers.items()):
-            if any(map(interest, records)):
-                signal.set()
+        for record in records if self._watchers else ():
+            self.wake_watchers([record.event], record.agent)
         if any(isinstance(record.event, MemoryEvent) for record in records):
             for indexer in serving.indexers:
                 indexer.wake()
@@ -158,9 +161,9 @@ class Projector:
                     position = serving.database.checkpoint.position
                 self.problem = None
                 self._log.block_until_after(position)
-                self._hurry.clear()
-                if not self._watchers:
-                    self._hurry.wait(GATHER_SECONDS)
+                # A writer on this host wakes the watchers itself; one on another host cannot.
+                if not (self._watchers and self._settings.redis_url):
+                    self._stopping.wait(GATHER_SECONDS)
             except Exception as error:
                 if describe(error) != self.problem and not self._stopping.is_set():
                     logger.warning("Projections are held up: %s", describe(error))

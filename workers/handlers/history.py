@@ -37,7 +37,7 @@ def log(call: Call, request: Log) -> LoggedEvents:
         items = [_shown(record, withheld[record.position]) for record in records]
         return LoggedEvents(items=items, omitted=omitted, position=after)
 
-    return call.wait_for(attempt, lambda record: True, request.wait)
+    return call.wait_for(attempt, lambda event, agent: True, request.wait)
 
 
 def _shown(record: Record, withhold_text: bool) -> LoggedEvent:

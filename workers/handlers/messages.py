@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from mindbus.core.events import Record
+from mindbus.core.events import Event
 from mindbus.core.fields import EVERYONE
 from mindbus.core.replies import Listing, Receipt
 from mindbus.core.times import optional_millis
@@ -117,11 +117,10 @@ def check_inbox(call: Call, request: CheckInbox) -> Inbox:
             decision.emit(MessagesDelivered(messages=_postings(delivered)))
         return Handed(items=[(row["key"], row["read_at"] is None) for row in rows], omitted=omitted)
 
-    def may_bring_mail(record: Record) -> bool:
-        event = record.event
+    def may_bring_mail(event: Event, agent: str) -> bool:
         if isinstance(event, MessageSent):
             return event.audience == agent_audience(call.agent) or not event.audience.startswith(agent_audience(""))
-        return isinstance(event, MemoryRestored) or (isinstance(event, ThreadJoined) and record.agent == call.agent)
+        return isinstance(event, MemoryRestored) or (isinstance(event, ThreadJoined) and agent == call.agent)
 
     handed = call.wait_for(lambda: call.commit(Handed, decide), may_bring_mail, request.wait)
     with call.view(catch_up=False) as view:

@@ -1,0 +1,37 @@
+"""The manual's examples run as written."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mindbus.core.events import EVENT_TYPES
+from tests.support import MINDBUS, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = [
+    pytest.param(language, code, id=f"{page.name}-{number}")
+    for page in PAGES
+    for number, (language, code) in enumerate(re.findall(r"```(python|sh)\n(.*?)```", page.read_text(), re.DOTALL))
+    if language == "python" or code.startswith("mindbus")
+]
+
+
+@pytest.mark.parametrize(("language", "code"), EXAMPLES)
+def test_example_runs(real, tmp_path, language, code):
+    environment = real.environment(PATH=f"{Path(MINDBUS).parent}:/usr/bin:/bin")
+    command = [sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code]
+    done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout
+
+
+def test_links_lead_somewhere():
+    links = [page.parent / target for page in PAGES for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())]
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_every_event_is_in_the_format_page():
+    assert [name for name in EVENT_TYPES if f"`{name}`" not in (ROOT / "docs/formats.md").read_text()] == []
