@@ -5,7 +5,6 @@ import sys
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from http.client import HTTPException
 from typing import Annotated, Any
 
 import typer
@@ -62,10 +61,7 @@ class Session:
 
     def peek(self, operation: str) -> dict[str, Any]:
         """Ask a server that is running, briefly. Raises OSError if there is none, or it does not answer."""
-        try:
-            return dict(json.loads(self.transport.send(operation, b"{}", "", PEEK_SECONDS)))
-        except HTTPException as error:
-            raise ConnectionError(error) from error
+        return dict(json.loads(self.transport.send(operation, b"{}", "", PEEK_SECONDS)))
 
     def show(self, name: str, reply: dict[str, Any]) -> None:
         if self.output is Output.text:

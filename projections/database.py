@@ -95,9 +95,10 @@ class Database:
             self._idle.append(db)
 
     def apply(self, entries: Sequence[Entry]) -> list[Record]:
-        """Fold entries in, and give those that applied. A bad one is set aside; an outage is raised, to be retried."""
+        """Fold in the new entries, and give those that applied. A bad one is set aside; an outage is raised."""
+        entries = [entry for entry in entries if entry.position > self.checkpoint.position]
         try:
-            return self._apply_together(entries)
+            return self._apply_together(entries) if entries else []
         except Exception as error:
             if isinstance(error, sqlite3.OperationalError | MemoryError) or type(error) is sqlite3.DatabaseError:
                 raise

@@ -18,7 +18,6 @@ from mindbus.core.replies import Receipt, Reply
 from mindbus.errors import Conflict, MindbusError
 from mindbus.families.agents import AgentAppeared, ProjectNamed
 from mindbus.log.event_log import Appended, ForeignLog, Stale
-from mindbus.projections.database import checkpoint_of
 from mindbus.projections.families import agents
 from mindbus.projections.view import View
 from mindbus.workers.decision import Decision
@@ -58,6 +57,7 @@ class Call:
         self.operation = operation
         self.warnings: list[str] = []
         self.may_have_appended = False
+        self.was_woken = False
         self._began = time.monotonic()
         self._wake = threading.Event()
         self._interruption: MindbusError | None = None
@@ -115,6 +115,8 @@ class Call:
                 found = attempt()
                 if len(found) or not self._wake.wait(self._began + seconds - time.monotonic()):
                     return found
+                self.was_woken = True
+                self.service.projector.fold_just_appended()
 
     def interrupt(self, reason: MindbusError) -> None:
         """End any wait, as when the client has gone: nothing more must be marked read on its behalf."""
@@ -179,7 +181,6 @@ class Call:
         log = self.service.log
         refusal = None
         with serving.database.snapshot() as db:
-            seen = checkpoint_of(db)
             decision = Decision(View(db, self.agent), self.service.clock())
             try:
                 outcome = decide(decision)
@@ -193,7 +194,7 @@ class Call:
                 return _from_note(reply, earlier)
             if refusal:
                 raise refusal
-            return _at(outcome, seen.position)
+            return _at(outcome, decision.seen.position)
         self.service.home.require_free_space()
         note = outcome.model_dump_json(exclude_defaults=True)
         self.may_have_appended = True
@@ -201,13 +202,16 @@ class Call:
             decision.events,
             agent=self.agent,
             at=decision.now,
-            seen=seen,
+            seen=decision.seen,
             relies_on=decision.relied_on,
             request_id=request_id,
             note=note,
         )
+        if not appended.entries:
+            return _from_note(reply, appended)
+        serving.just_appended = appended.entries
         self.service.projector.wake_watchers(decision.events, self.agent)
-        return _at(outcome, appended.position) if appended.note == note else _from_note(reply, appended)
+        return _at(outcome, appended.position)
 
 
 def _from_note(reply: type[R], appended: Appended) -> R:

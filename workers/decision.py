@@ -7,6 +7,7 @@ from mindbus.core.events import Event
 from mindbus.errors import NotAllowed, NotFound
 from mindbus.families.memories import memory_subject
 from mindbus.families.threads import ThreadCreated, ThreadJoined, membership_subject, thread_subject
+from mindbus.projections.database import checkpoint_of
 from mindbus.projections.families import memories, threads
 from mindbus.projections.view import View
 
@@ -23,6 +24,7 @@ class Decision:
         self.view = view
         self.agent = view.agent
         self.now = now
+        self.seen = checkpoint_of(view.db)
         self.events: list[Event] = []
         # What the agent may see rests on its threads.
         self.relied_on = {membership_subject(self.agent)}

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from mindbus.core.events import Event, Record
+from mindbus.core.events import Entry, Event
 from mindbus.errors import Unavailable, describe
 from mindbus.families.memories import MemoryEvent
 from mindbus.home import Home
@@ -27,13 +27,6 @@ GATHER_SECONDS = 0.01
 RETRY_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
-
-
-def fold_page(database: Database, page: Page) -> list[Record]:
-    """Apply whatever in the page is new to the database."""
-    reached = database.checkpoint.position
-    entries = [entry for entry in page.entries if entry.position > reached]
-    return database.apply(entries) if entries else []
 
 
 def read_on(log: EventLog, database: Database, count: int = PAGE) -> Page:
@@ -86,12 +79,14 @@ class Projector:
             with self._fold_lock:
                 if not page.entries or page.entries[-1].position <= database.checkpoint.position:
                     page = read_on(self._log, database)
-                try:
-                    records = fold_page(database, page)
-                except sqlite3.DatabaseError as error:
-                    self._home.require_free_space()
-                    raise Unavailable(f"SQLite cannot be written ({error}). Run `mindbus replay`.") from error
-            self._announce(serving, records)
+                self._fold(serving, page.entries)
+
+    def fold_just_appended(self) -> None:
+        """Spare a call that this host's latest write has woken the trip to Redis for it."""
+        with self.using() as serving, self._fold_lock:
+            entries = serving.just_appended
+            if entries and entries[0].position == serving.database.checkpoint.position + 1:
+                self._fold(serving, entries)
 
     @contextmanager
     def watching(self, signal: threading.Event, interest: Interest) -> Iterator[None]:
@@ -146,7 +141,12 @@ class Projector:
             return checkpoint.position > 0
         return database.layout == current_layout()
 
-    def _announce(self, serving: Serving, records: list[Record]) -> None:
+    def _fold(self, serving: Serving, entries: Sequence[Entry]) -> None:
+        try:
+            records = serving.database.apply(entries)
+        except sqlite3.DatabaseError as error:
+            self._home.require_free_space()
+            raise Unavailable(f"SQLite cannot be written ({error}). Run `mindbus replay`.") from error
         for record in records if self._watchers else ():
             self.wake_watchers([record.event], record.agent)
         if any(isinstance(record.event, MemoryEvent) for record in records):

@@ -1,9 +1,10 @@
 """A generation of projections while it serves, with the workers that keep its vectors up."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from mindbus.core.events import Entry
 from mindbus.home import Home
 from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder
@@ -33,6 +34,7 @@ class Serving:
         self.generation = generation
         self.database = generation.database
         self.users = Users()
+        self.just_appended: Sequence[Entry] = ()
         # What is known never to change again, to spare each write a look-up.
         self.agents_seen: set[str] = set()
         self.projects: dict[str, str] = {}

@@ -1,15 +1,14 @@
 """HTTP over the home's Unix socket, riding out a server that is absent, restarting or outdated."""
 
 import os
-import socket
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
-from http.client import HTTPConnection, HTTPException
 from typing import Any
 from urllib.parse import quote
 
 from mindbus.client import protocol
+from mindbus.client.connection import Connection
 from mindbus.client.launcher import ensure_server, replace_outdated_server
 from mindbus.client.repository import find_repository
 from mindbus.core.fields import MAX_WAIT_SECONDS, check_agent_name, check_name
@@ -20,18 +19,6 @@ from mindbus.home import Home
 DEFAULT_TIMEOUT_SECONDS = 60.0
 LENGTHY_TIMEOUT_SECONDS = 6 * 3600
 ATTEMPTS = 6
-
-
-class _UnixConnection(HTTPConnection):
-    def __init__(self, path: str, timeout: float) -> None:
-        super().__init__("localhost")
-        self.sock = socket.socket(socket.AF_UNIX)
-        self.sock.settimeout(timeout)
-        try:
-            self.sock.connect(path)
-        except OSError:
-            self.close()
-            raise
 
 
 class Transport:
@@ -61,8 +48,7 @@ class Transport:
             protocol.REDIS_HEADER: redis_url and protocol.short_hash(redis_url),
         }
         self._headers = {name: quote(os.fsencode(value)) for name, value in context.items() if value}
-        self._headers["content-type"] = "application/json"
-        self._idle: deque[_UnixConnection] = deque()
+        self._idle: deque[Connection] = deque()
         self._pid = os.getpid()
 
     def close(self) -> None:
@@ -85,7 +71,7 @@ class Transport:
                 return self.send(operation.name, body, request_id, timeout)
             except TimeoutError:
                 raise self._gave_up(operation, f"did not answer within {timeout:g} s") from None
-            except (OSError, HTTPException, ServerOutdated, ServerRestarting) as error:
+            except (OSError, ServerOutdated, ServerRestarting) as error:
                 failure = error
                 self.close()
         assert failure
@@ -96,29 +82,26 @@ class Transport:
         """One attempt, which starts no server."""
         connection = self._connection(timeout)
         try:
-            connection.request("POST", f"/v1/{name}", body, {**self._headers, protocol.REQUEST_ID_HEADER: request_id})
-            response = connection.getresponse()
-            reply = response.read()
+            status, reply = connection.post(
+                f"/v1/{name}", self._headers | {protocol.REQUEST_ID_HEADER: request_id}, body, timeout
+            )
         except BaseException:
             connection.close()
             raise
-        if not response.will_close:
-            self._idle.append(connection)
-        if response.status != 200:
+        self._idle.append(connection)
+        if status != 200:
             raise protocol.decode_error(reply)
         return reply
 
-    def _connection(self, timeout: float) -> _UnixConnection:
+    def _connection(self, timeout: float) -> Connection:
         if self._pid != os.getpid():
             self.close()
             self._pid = os.getpid()
         try:
-            connection = self._idle.pop()
+            return self._idle.pop()
         except IndexError:
             self.home.check_sockets_are_private()
-            return _UnixConnection(str(self.home.server_socket), timeout)
-        connection.sock.settimeout(timeout)
-        return connection
+            return Connection(str(self.home.server_socket), timeout)
 
     def _gave_up(self, operation: AnyOperation, what_happened: str) -> Unavailable:
         message = f"The server {what_happened}. Run `mindbus restart`, and see {self.home.server_log}."

@@ -18,7 +18,7 @@ end
 
 local earlier = redis.call('GET', receipt)
 if earlier then
-  return {'done', earlier}
+  return {'repeated', earlier}
 end
 
 for _, subject in ipairs(request.relies_on) do

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any, cast
 
@@ -42,6 +42,8 @@ class Checkpoint:
 class Appended:
     position: int
     note: str
+    # What this very call added: nothing, if it was a retry.
+    entries: Sequence[Entry] = field(default=(), compare=False)
 
     @classmethod
     def parse(cls, stored: str) -> "Appended":
@@ -99,13 +101,14 @@ class EventLog:
 
         A repeated `request_id` appends nothing and gives the first outcome, with its `note`.
         """
+        encoded = [self._encode(event, agent) for event in events]
         request = {
             "log_id": seen.log_id,
             "seen": seen.position,
             "relies_on": list(relies_on),
             "agent": agent,
             "at": str(at),
-            "events": [self._encode(event, agent) for event in events],
+            "events": encoded,
             "note": note,
             "keep_seconds": str(RETRY_WINDOW_SECONDS),
         }
@@ -115,7 +118,23 @@ class EventLog:
             raise Stale
         if verdict == "foreign":
             raise ForeignLog
-        return Appended.parse(outcome[0])
+        appended = Appended.parse(outcome[0])
+        if verdict == "repeated":
+            return appended
+        entries = [
+            Entry(
+                position,
+                each["type"],
+                each["version"],
+                str(at),
+                agent,
+                each["critical"] == "1",
+                each["data"],
+                each["text"],
+            )
+            for position, each in enumerate(encoded, appended.position - len(encoded) + 1)
+        ]
+        return Appended(appended.position, note, entries)
 
     def outcome_of(self, request_id: str) -> Appended | None:
         with translated_errors(self.url):
@@ -160,7 +179,7 @@ class EventLog:
     def _receipt_key(self, request_id: str) -> str:
         return f"{self.prefix}:request:{request_id}"
 
-    def _encode(self, event: Event, agent: str) -> dict[str, object]:
+    def _encode(self, event: Event, agent: str) -> dict[str, Any]:
         erasable = set(event.erasable)
         return {
             "type": event.name,

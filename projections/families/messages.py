@@ -59,6 +59,12 @@ def among(view: View, keys: Sequence[int], sender: str | None = None, since: int
     )
 
 
+def sent_after(view: View, position: int) -> list[int]:
+    return [
+        row[0] for row in view.rows("SELECT key FROM visible WHERE key > :after AND +kind = 'message'", after=position)
+    ]
+
+
 def latest(view: View, sender: str | None, since: int | None, limit: int) -> tuple[list[int], int]:
     rows, omitted = view.page(
         "key",

@@ -11,7 +11,7 @@ from mindbus.core.replies import Listing, Receipt
 from mindbus.core.times import optional_millis
 from mindbus.errors import NotFound
 from mindbus.families.links import LinkSet
-from mindbus.families.memories import MemoryRestored, agent_audience
+from mindbus.families.memories import MemoryRestored, agent_audience, memory_subject
 from mindbus.families.messages import (
     THREAD_ADDRESS,
     AckMessage,
@@ -103,14 +103,24 @@ def _doubt_about(view: View, to: str, thread: str | None) -> str | None:
 def check_inbox(call: Call, request: CheckInbox) -> Inbox:
     since = optional_millis(request.since)
 
+    looked_at = 0
+
     def decide(decision: Decision) -> Handed:
+        nonlocal looked_at
         view = decision.view
         if request.include_read:
             keys, omitted = messages.latest(view, request.from_agent, since, request.limit)
             rows = messages.among(view, keys)
         else:
-            unread = _unread(call.service.log, view, request.from_agent, since)
+            # The groups held nothing at the last look, so what woke this call can be found without asking them.
+            arrived = messages.sent_after(view, looked_at) if call.was_woken else []
+            unread = [row for row in messages.among(view, arrived, request.from_agent, since) if row["read_at"] is None]
+            if not unread:
+                unread = _unread(call.service.log, view, request.from_agent, since)
+            if not unread:
+                looked_at = decision.seen.position
             rows, omitted = unread[: request.limit], max(len(unread) - request.limit, 0)
+        decision.relied_on.update(memory_subject(row["id"]) for row in rows)
         if request.ack and (read := [row for row in rows if row["read_at"] is None]):
             decision.emit(MessagesRead(messages=_postings(read)))
         elif delivered := [row for row in rows if row["delivered_at"] is None]:
@@ -122,7 +132,7 @@ def check_inbox(call: Call, request: CheckInbox) -> Inbox:
             return event.audience == agent_audience(call.agent) or not event.audience.startswith(agent_audience(""))
         return isinstance(event, MemoryRestored) or (isinstance(event, ThreadJoined) and agent == call.agent)
 
-    handed = call.wait_for(lambda: call.commit(Handed, decide), may_bring_mail, request.wait)
+    handed = call.wait_for(lambda: call.commit(Handed, decide, hopeful=call.was_woken), may_bring_mail, request.wait)
     with call.view(catch_up=False) as view:
         return Inbox(items=messages.describe(view, dict(handed.items)), omitted=handed.omitted)
 

@@ -7,7 +7,7 @@ from mindbus.log.event_log import EventLog
 from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec, ModelUnavailable
 from mindbus.workers.jobs.queues import JobContext, job
-from mindbus.workers.projector import fold_page, read_on
+from mindbus.workers.projector import read_on
 
 
 def rebuild(context: JobContext, generation: str) -> None:
@@ -18,7 +18,7 @@ def rebuild(context: JobContext, generation: str) -> None:
         head = log.head().position
         while database.checkpoint.position < head:
             context.report("events", database.checkpoint.position, head)
-            fold_page(database, read_on(log, database))
+            database.apply(read_on(log, database).entries)
         # Without the model the vectors are left to the server's own worker, which reports the cause and retries.
         embedder = Embedder(ModelSpec.of(settings, home.path), settings.cache_dir)
         with suppress(ModelUnavailable), closing(target.vectors(embedder)) as vectors:
