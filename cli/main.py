@@ -5,8 +5,9 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
@@ -14,12 +15,13 @@ from typer.core import TyperGroup
 from mindbus.cli.declared import command_for
 from mindbus.cli.session import AgentOption, OutputOption, Session
 from mindbus.core.operations import OPERATIONS
-from mindbus.errors import InvalidInput, MindbusError, describe
+from mindbus.errors import MindbusError, describe
 from mindbus.version import VERSION
 
 # The commands that are written out, and the module under `commands` that holds each. All others are declared.
 WRITTEN_COMMANDS = {
     "remember_many": "bulk",
+    "check_inbox": "mail",
     "log": "history",
     "replay": "history",
     "status": "processes",
@@ -50,7 +52,7 @@ class Commands(TyperGroup):
         else:
             nearest = get_close_matches(cmd_name, self.list_commands(ctx), n=1)
             remedy = f"Did you mean {nearest[0]!r}?" if nearest else "See `mindbus --help`."
-            raise InvalidInput(f"There is no command {cmd_name!r}. {remedy}")
+            _fail(f"There is no command {cmd_name!r}. {remedy}", 2)
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
         single.command(name.replace("_", "-"))(function)
         return typer.main.get_command(single)
@@ -92,7 +94,9 @@ def main() -> None:
         sys.stdout.flush()
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "mindbus")
-        _fail(f"{error.format_message().rstrip('.')}. See `{command} --help`.", error.exit_code)
+        message = error.format_message().rstrip(".")
+        hint = "Put -- before a text that starts with a dash. " if message.startswith("No such option") else ""
+        _fail(f"{message}. {hint}See `{command} --help`.", error.exit_code)
     except BrokenPipeError:
         os._exit(0)
     except (MindbusError, OSError) as error:
@@ -102,6 +106,10 @@ def main() -> None:
     sys.exit(outcome if isinstance(outcome, int) else 0)
 
 
-def _fail(message: str, code: int) -> None:
+def _fail(message: str, code: int) -> NoReturn:
     print("mindbus: " + " ".join(message.split()), file=sys.stderr)
-    sys.exit(code)
+    sys.stderr.flush()
+    # Leaving at once, since output that could not be written would fail again on the way out.
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(code)

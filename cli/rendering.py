@@ -26,7 +26,14 @@ _COLUMNS = {
     "doctor": ["check", "result", "detail"],
 }
 
-console = Console(highlight=False, emoji=False, markup=False)
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit by itself, before a command could say what was not shown."""
+        raise BrokenPipeError
+
+
+console = _Console(highlight=False, emoji=False, markup=False)
 errors = Console(stderr=True, highlight=False, emoji=False, markup=False)
 
 

@@ -60,8 +60,15 @@ class Decision:
                     f"The thread {name!r} is closed. Ask a member to invite {self.agent} with join_thread."
                 )
             if not standing:
+                self._refuse_lookalike(name)
                 self.emit(ThreadCreated(thread=name, closed=create_closed))
             if not standing or not standing["joined"]:
                 self.emit(ThreadJoined(thread=name))
             self._closed_by_thread[name] = bool(standing["closed"]) if standing else create_closed
         return self._closed_by_thread[name]
+
+    def _refuse_lookalike(self, name: str) -> None:
+        """A slip in a closed thread's name would open a new thread, and share what was meant for the few."""
+        for closed in threads.closed_to_others(self.view):
+            if closed.casefold() == name.casefold():
+                raise NotFound(f"There is no thread {name!r}. Write {closed!r} for the closed thread of that name.")

@@ -17,6 +17,7 @@ MAX_LIST_LENGTH = 1000
 MAX_WAIT_SECONDS = 86_400
 MAX_REQUEST_BYTES = 64 * 2**20
 EVERYONE = "all"
+THREAD_PREFIXES = ("thread:", "#")
 
 _BROKEN_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _CONTROL_CHARACTER = re.compile("[\0-\x1f\x7f-\x9f]")
@@ -56,6 +57,14 @@ def check_agent_name(name: str) -> str:
     return name
 
 
+def check_thread_name(name: str) -> str:
+    """Take a thread's address for its name, as agents copy it from their mail."""
+    name = check_name(name)
+    while name.startswith(THREAD_PREFIXES):
+        name = check_name(name.removeprefix(THREAD_PREFIXES[0]).removeprefix(THREAD_PREFIXES[1]))
+    return name
+
+
 def _as_list(value: object) -> object:
     """Some clients send a list as its JSON text, or a lone item in place of a list."""
     if not isinstance(value, str):
@@ -80,6 +89,7 @@ PROSE = AfterValidator(check_text)
 Text = Annotated[str, PROSE]
 Name = Annotated[str, AfterValidator(check_name)]
 AgentName = Annotated[str, AfterValidator(check_agent_name)]
+ThreadName = Annotated[str, AfterValidator(check_thread_name)]
 Names = Annotated[Sequence[Name], SHORT_LIST, LENIENT_LIST, DISTINCT]
 AgentNames = Annotated[Sequence[AgentName], SHORT_LIST, LENIENT_LIST, DISTINCT]
 Fraction = Annotated[float, Field(ge=0, le=1)]

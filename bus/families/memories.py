@@ -17,6 +17,7 @@ from mindbus.core.fields import (
     Name,
     Names,
     Text,
+    ThreadName,
     When,
     about,
 )
@@ -206,7 +207,7 @@ class Remember(Request[Remembered]):
         None
     )
     project: Annotated[Name | None, about("Default: the caller's repository.")] = None
-    thread: Annotated[Name | None, about("The thread that it belongs to; joins it.")] = None
+    thread: Annotated[ThreadName | None, about("The thread that it belongs to; joins it.")] = None
     occurred_at: Annotated[When | None, about("When it happened (ISO 8601). Default: now.")] = None
     context_ids: Annotated[Names, about("Ids of related memories to link it to.")] = ()
     supersedes: Annotated[Name | None, about("Id of an outdated memory that this replaces.")] = None
@@ -239,7 +240,7 @@ class Filters(Parameters):
     min_salience: Annotated[Fraction, about("Only memories at least this salient.")] = 0
     project: Annotated[Name | None, about("Only this project. Default: all.")] = None
     agent_filter: Annotated[AgentName | None, about("Only what this agent wrote.")] = None
-    thread: Annotated[Name | None, about("Only this thread.")] = None
+    thread: Annotated[ThreadName | None, about("Only this thread.")] = None
     since: Annotated[When | None, about("Only what happened at or after this time (ISO 8601).")] = None
     until: Annotated[When | None, about("Only what happened before this time (ISO 8601).")] = None
     include_superseded: Annotated[bool, about("Also memories that were replaced.")] = False
@@ -272,7 +273,7 @@ class ShareMemory(Request[Receipt]):
     memory_id: MemoryId
     visibility: Annotated[Visibility, about("Every agent, you alone, or the members of its thread.")]
     _: KW_ONLY
-    thread: Annotated[Name | None, about("Move it to this thread.")] = None
+    thread: Annotated[ThreadName | None, about("Move it to this thread.")] = None
 
 
 class DeleteMemory(Request[Receipt]):

@@ -10,6 +10,7 @@ from pydantic import AfterValidator
 from mindbus.core.events import Event, Route
 from mindbus.core.fields import (
     EVERYONE,
+    THREAD_PREFIXES,
     AgentName,
     Limit,
     Name,
@@ -19,7 +20,7 @@ from mindbus.core.fields import (
     When,
     about,
     check_agent_name,
-    check_name,
+    check_thread_name,
 )
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt
@@ -32,9 +33,8 @@ def check_address(address: str) -> str:
     address = address.strip()
     if address.lower() == EVERYONE:
         return EVERYONE
-    for prefix in (THREAD_ADDRESS, "#"):
-        if address.startswith(prefix):
-            return thread_audience(check_name(address.removeprefix(prefix)))
+    if address.startswith(THREAD_PREFIXES):
+        return thread_audience(check_thread_name(address))
     return check_agent_name(address)
 
 

@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import Annotated
 
 from mindbus.core.events import Event, Route
-from mindbus.core.fields import AgentNames, Count, Limit, Name, about
+from mindbus.core.fields import AgentNames, Count, Limit, ThreadName, about
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt
 from mindbus.families.memories import thread_audience
 
-ThreadName = Annotated[Name, about("The thread's name.")]
+TheThread = Annotated[ThreadName, about("The thread's name.")]
 
 
 def thread_subject(thread: str) -> str:
@@ -83,7 +83,7 @@ class Threads(Listing[Thread]):
 class JoinThread(Request[Receipt]):
     """Join a thread, creating it if it is new, to get its messages and see its memories. Members can invite others."""
 
-    thread: ThreadName
+    thread: TheThread
     _: KW_ONLY
     closed: Annotated[bool, about("Create it closed: only invited agents may join.")] = False
     invite: Annotated[AgentNames, about("Agents that may join it.")] = ()
@@ -92,7 +92,7 @@ class JoinThread(Request[Receipt]):
 class LeaveThread(Request[Receipt]):
     """Leave a thread. You stop getting its messages and seeing what others keep in it."""
 
-    thread: ThreadName
+    thread: TheThread
 
 
 class ListThreads(Request[Threads]):

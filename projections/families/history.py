@@ -15,18 +15,19 @@ table(
 )
 table("mentions", "position INTEGER, memory INTEGER, PRIMARY KEY (position, memory)", "(memory)")
 
+# What happened to a memory before it had its present audience stays its owner's.
 _MAY_SEE = """
     NOT EXISTS (
-        SELECT 1 FROM mentions WHERE position = e.position AND NOT EXISTS (SELECT 1 FROM permitted WHERE key = memory)
+        SELECT 1 FROM mentions WHERE position = e.position AND NOT EXISTS (
+            SELECT 1 FROM permitted WHERE key = memory AND (owner = :viewer OR audience_since <= e.position)
+        )
     ) AND (
         e.thread IS NULL OR e.agent = :viewer
         OR EXISTS (SELECT 1 FROM threads WHERE name = e.thread AND NOT closed)
         OR EXISTS (SELECT 1 FROM memberships WHERE agent = :viewer AND thread = e.thread)
     )"""
-# Text is withheld once its memory is deleted, and from others if it was written for an earlier audience.
 _WITHHELD = """EXISTS (
-    SELECT 1 FROM mentions CROSS JOIN memories ON key = memory WHERE position = e.position
-    AND (deleted_at IS NOT NULL OR (owner != :viewer AND audience_since > e.position))
+    SELECT 1 FROM mentions CROSS JOIN memories ON key = memory WHERE position = e.position AND deleted_at IS NOT NULL
 )"""
 
 

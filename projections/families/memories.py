@@ -78,29 +78,19 @@ def update(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
         _add_labels(db, key, [label("tag", tag) for tag in event.tags])
     if event.content is not None or event.tags is not None:
         _write_text(db, key, event.content or content, tags if event.tags is None else event.tags)
-    changes = event.model_dump(include={"salience", "memory_type", "fingerprint", "audience"}, exclude_none=True)
+    changes = event.model_dump(include={"salience", "memory_type", "fingerprint"}, exclude_none=True)
     if event.audience:
-        changes["audience_since"] = record.position
+        _change_audience(db, record, key, event.audience)
     _change(db, record, key, updated_at=record.at, **changes)
 
 
 @folds
 def share(db: sqlite3.Connection, record: Record, event: MemoryShared) -> None:
     key = key_of(db, event.id)
-    (thread,) = db.execute("SELECT thread FROM memories WHERE key = ?", (key,)).fetchone()
     if event.thread:
-        _remove_labels(db, key, [label("thread", thread)] if thread else [])
-        _add_labels(db, key, [label("thread", event.thread)])
-    _change(
-        db,
-        record,
-        key,
-        audience=event.audience,
-        audience_since=record.position,
-        thread=event.thread or thread,
-        fingerprint=event.fingerprint,
-        updated_at=record.at,
-    )
+        db.execute("UPDATE memories SET thread = ? WHERE key = ?", (event.thread, key))
+    _change_audience(db, record, key, event.audience)
+    _change(db, record, key, fingerprint=event.fingerprint, updated_at=record.at)
 
 
 @folds
@@ -114,6 +104,7 @@ def supersede(db: sqlite3.Connection, record: Record, event: MemorySuperseded) -
 def delete(db: sqlite3.Connection, record: Record, event: MemoryDeleted) -> None:
     key = key_of(db, event.id)
     keywords.remove(db, key)
+    _bridge_supersessions(db, key)
     _change(db, record, key, deleted_at=record.at)
 
 
@@ -122,6 +113,25 @@ def restore(db: sqlite3.Connection, record: Record, event: MemoryRestored) -> No
     key = key_of(db, event.id)
     keywords.index(db, key, *_text_of(db, key))
     _change(db, record, key, deleted_at=None)
+
+
+def _change_audience(db: sqlite3.Connection, record: Record, key: int, audience: str) -> None:
+    db.execute("UPDATE memories SET audience = ?, audience_since = ? WHERE key = ?", (audience, record.position, key))
+    # The threads in which it was said before are no business of the new audience.
+    db.execute("DELETE FROM labels WHERE memory = ? AND label GLOB ?", (key, label("thread", "*")))
+    (thread,) = db.execute("SELECT thread FROM memories WHERE key = ?", (key,)).fetchone()
+    _add_labels(db, key, [label("thread", thread)] if thread else [])
+    _bridge_supersessions(db, key)
+
+
+def _bridge_supersessions(db: sqlite3.Connection, key: int) -> None:
+    """Hiding a middle version must not make the one before it current again."""
+    db.execute(
+        """INSERT OR IGNORE INTO supersessions SELECT earlier.old, later.new
+        FROM supersessions earlier, supersessions later
+        WHERE earlier.new = ? AND later.old = ? AND earlier.old != later.new""",
+        (key, key),
+    )
 
 
 def _change(db: sqlite3.Connection, record: Record, key: int, **columns: object) -> None:
@@ -169,12 +179,22 @@ def find(view: View, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row
     return view.row(f"SELECT * FROM {source} JOIN texts ON memory = key WHERE id = :id", id=memory_id)
 
 
-def find_original(view: View, fingerprint: str) -> sqlite3.Row | None:
-    """The memory that this text would repeat. A superseded one does not count: saying it again revives the fact."""
+def find_original(view: View, fingerprint: str, *, or_superseded: bool = False) -> sqlite3.Row | None:
+    """The latest memory that this text would repeat."""
+    selection = Selection(include_superseded=or_superseded)
     return view.row(
-        f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND {Selection().sql} ORDER BY key LIMIT 1",
+        f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND {selection.sql} ORDER BY key DESC LIMIT 1",
         fingerprint=fingerprint,
     )
+
+
+def other_writers(view: View, key: int) -> list[str]:
+    """The agents besides the viewer that have said the same."""
+    prefix = label("agent", "")
+    rows = view.rows(
+        "SELECT label FROM labels WHERE memory = :key AND label GLOB :agents", key=key, agents=f"{prefix}*"
+    )
+    return [name for row in rows if (name := row[0].removeprefix(prefix)) != view.agent]
 
 
 def is_taken(view: View, memory_id: str) -> bool:

@@ -79,3 +79,12 @@ def _describe(view: View, row: sqlite3.Row) -> Thread:
 
 def has_others(view: View, name: str) -> bool:
     return bool(view.row("SELECT 1 FROM memberships WHERE thread = :name AND agent != :viewer LIMIT 1", name=name))
+
+
+def closed_to_others(view: View) -> list[str]:
+    return [
+        row[0]
+        for row in view.rows(
+            "SELECT name FROM memberships JOIN threads ON name = thread WHERE agent = :viewer AND closed"
+        )
+    ]

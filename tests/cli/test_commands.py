@@ -142,3 +142,13 @@ def test_the_demo(running):
     assert "-> Staging runs Postgres 16" in done.stdout
     assert "kept out of the private note" in done.stdout
     assert done.stdout.endswith("The same.\n")
+
+
+@pytest.mark.parametrize("output", ["text", "json"])
+def test_mail_that_cannot_be_printed_is_not_lost_silently(running, output):
+    running.agent("sender").send_message("unlucky", "important")
+    command = [MINDBUS, "-a", "unlucky", "-o", output, "check-inbox"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=running.environment()) as reader:
+        reader.stdout.close()
+        assert b"--include-read" in reader.stderr.read()
+    assert reader.returncode == 1

@@ -197,3 +197,34 @@ def test_two_repositories_with_one_folder_name_are_two_projects(store):
     assert [project_in(path) for path in paths] == ["api", "south/api", "api"]
     store.replay()
     assert project_in("/code/south/api") == "south/api"
+
+
+def test_loading_a_file_again_revives_no_superseded_fact(builder):
+    (old,) = builder.remember_many(["port 1"])
+    builder.remember("port 2", supersedes=old.id)
+    assert builder.remember_many(["port 1"])[0].duplicate
+    assert contents(builder.list_memories()) == ["port 2"]
+    assert not builder.remember("port 1").duplicate
+
+
+@pytest.mark.parametrize(
+    "hide", [lambda bus, id: bus.delete_memory(id), lambda bus, id: bus.share_memory(id, "private")]
+)
+def test_hiding_a_middle_version_does_not_revive_the_first(builder, reviewer, hide):
+    middle = builder.remember("port 2", supersedes=builder.remember("port 1").id)
+    builder.remember("port 3", supersedes=middle.id)
+    hide(builder, middle.id)
+    assert contents(reviewer.recall("port")) == ["port 3"]
+
+
+def test_what_was_asked_for_but_not_done_is_warned_of(builder, reviewer):
+    first = builder.remember("port 1", memory_type="semantic")
+    assert "stays semantic" in builder.remember("port 1", memory_type="procedural").warnings[0]
+    assert "nothing was superseded" in builder.remember("port 1", supersedes=first.id).warnings[0]
+    second = builder.remember("port 2", supersedes=first.id)
+    third = builder.remember("port 3", supersedes=first.id)
+    assert (second.warnings, second.id in third.warnings[0]) == ([], True)
+    assert second.id in builder.update_memory(third.id, content="port 2").warnings[0]
+    shared = builder.remember("said by both")
+    reviewer.remember("said by both")
+    assert "reviewer stored the same text" in builder.delete_memory(shared.id).warnings[0]

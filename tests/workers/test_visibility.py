@@ -132,3 +132,23 @@ def test_an_open_thread_is_never_mistaken_for_a_closed_one(builder):
     builder.join_thread("open")
     with pytest.raises(Conflict, match="is open"):
         builder.join_thread("open", closed=True)
+
+
+def test_a_closed_threads_address_or_a_slip_in_its_name_never_shares_a_note(builder, tester):
+    builder.join_thread("hush", closed=True)
+    assert [builder.remember(name, thread=name).visibility for name in ("#hush", "thread:hush")] == ["thread"] * 2
+    with pytest.raises(NotFound, match="Write 'hush'"):
+        builder.remember("slip", thread="Hush")
+    assert "no field 'thraed'" in builder.remember_many([{"content": "slip", "thraed": "hush"}])[0].error
+    assert not tester.list_memories()
+    assert "Did you mean 'builder'?" in builder.join_thread("hush", invite=["buidler"]).warnings[0]
+
+
+def test_sharing_does_not_tell_where_a_memory_was_before(builder, tester):
+    builder.join_thread("hush", closed=True)
+    note = builder.remember("moved", visibility="private")
+    builder.remember("moved", visibility="private", thread="hush")
+    builder.share_memory(note.id, "shared", thread="public")
+    assert "hush" not in tester.log().model_dump_json()
+    assert not tester.list_memories(thread="hush")
+    assert contents(tester.list_memories(thread="public")) == ["moved"]

@@ -7,6 +7,7 @@ from mindbus.core.replies import Receipt
 from mindbus.errors import InvalidInput, NotAllowed
 from mindbus.families.memories import (
     DeleteMemory,
+    FingerprintedEvent,
     GetMemory,
     ListMemories,
     Memories,
@@ -68,9 +69,10 @@ def update_memory(call: Call, request: UpdateMemory) -> MemoryDetails:
             changes["fingerprint"] = fingerprint_of(row["kind"], audience, request.content or row["content"])
         if changes:
             decision.emit(MemoryUpdated.model_validate({"id": row["id"], **changes}))
-        return Receipt(id=row["id"])
+        return _receipt(decision, row, withdraws="audience" in changes)
 
-    return _details(call, call.commit(Receipt, decide).id)
+    receipt = call.commit(Receipt, decide)
+    return _details(call, receipt.id).model_copy(update={"warnings": receipt.warnings})
 
 
 @handles
@@ -83,7 +85,7 @@ def share_memory(call: Call, request: ShareMemory) -> Receipt:
         if thread or audience != row["audience"]:
             fingerprint = fingerprint_of(row["kind"], audience, row["content"])
             decision.emit(MemoryShared(id=row["id"], audience=audience, thread=thread, fingerprint=fingerprint))
-        return Receipt(id=row["id"])
+        return _receipt(decision, row, withdraws=audience != row["audience"])
 
     return call.commit(Receipt, decide)
 
@@ -91,9 +93,10 @@ def share_memory(call: Call, request: ShareMemory) -> Receipt:
 @handles
 def delete_memory(call: Call, request: DeleteMemory) -> Receipt:
     def decide(decision: Decision) -> Receipt:
-        decision.require_owner(decision.memory(request.memory_id), "delete")
-        decision.emit(MemoryDeleted(id=request.memory_id))
-        return Receipt(id=request.memory_id)
+        row = decision.memory(request.memory_id)
+        decision.require_owner(row, "delete")
+        decision.emit(MemoryDeleted(id=row["id"]))
+        return _receipt(decision, row, withdraws=True)
 
     return call.commit(Receipt, decide)
 
@@ -105,9 +108,23 @@ def restore_memory(call: Call, request: RestoreMemory) -> Receipt:
         decision.require_owner(row, "restore")
         if row["deleted_at"] is not None:
             decision.emit(MemoryRestored(id=row["id"], fingerprint=row["fingerprint"]))
-        return Receipt(id=row["id"])
+        return _receipt(decision, row, withdraws=False)
 
     return call.commit(Receipt, decide)
+
+
+def _receipt(decision: Decision, row: sqlite3.Row, *, withdraws: bool) -> Receipt:
+    """Warns if the change takes from others what they wrote too, or makes this memory the twin of another."""
+    receipt = Receipt(id=row["id"])
+    if withdraws and (others := memories.other_writers(decision.view, row["key"])):
+        receipt.warnings.append(f"{', '.join(others)} stored the same text, and may have lost sight of it. Tell them.")
+    for event in decision.events:
+        fingerprint = event.fingerprint if isinstance(event, FingerprintedEvent) else None
+        if fingerprint and (twin := memories.find_original(decision.view, fingerprint)) and twin["id"] != row["id"]:
+            receipt.warnings.append(
+                f"{twin['id']} has the same text and audience. Both are kept; delete one if you like."
+            )
+    return receipt
 
 
 def _details(call: Call, memory_id: str) -> MemoryDetails:

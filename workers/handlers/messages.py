@@ -3,7 +3,6 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
-from difflib import get_close_matches
 
 from mindbus.core.events import Event
 from mindbus.core.fields import EVERYONE
@@ -27,10 +26,11 @@ from mindbus.families.messages import (
 )
 from mindbus.families.threads import ThreadJoined
 from mindbus.log.event_log import EventLog
-from mindbus.projections.families import agents, messages, threads
+from mindbus.projections.families import messages, threads
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
+from mindbus.workers.handlers.agents import doubt_about_agent
 
 MESSAGE_SALIENCE = 0.8
 REPLY_LINK_WEIGHT = 0.8
@@ -89,14 +89,10 @@ def _doubt_about(view: View, to: str, thread: str | None) -> str | None:
     if thread:
         alone = not threads.has_others(view, thread)
         return f"Nobody else is in the thread {thread!r} yet. The message waits for whoever joins." if alone else None
-    if agents.exists(view, to):
-        return None
-    doubt = f"No agent named {to!r} has been seen. The message waits for it."
-    if (standing := threads.standing(view, to)) and standing["known"]:
+    doubt = doubt_about_agent(view, to, "message")
+    if doubt and (standing := threads.standing(view, to)) and standing["known"]:
         return f"{doubt} To reach the thread, send to '{THREAD_ADDRESS}{to}'."
-    names = {name.lower(): name for name in agents.names(view)}
-    nearest = get_close_matches(to.lower(), names, n=1, cutoff=0.5)
-    return f"{doubt} Did you mean {names[nearest[0]]!r}?" if nearest else doubt
+    return doubt
 
 
 @handles

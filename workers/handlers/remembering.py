@@ -52,7 +52,9 @@ def audience_for(visibility: str, agent: str, thread: str | None) -> str:
 class Remembering:
     """Decides on each memory in turn, aware of those that came before it in the same decision."""
 
-    def __init__(self, decision: Decision, default_project: str | None) -> None:
+    def __init__(self, decision: Decision, default_project: str | None, *, revives: bool) -> None:
+        """With `revives`, saying a superseded fact again stores it anew. A file loaded twice must not do that."""
+        self._revives = revives
         self._decision = decision
         self._default_project = default_project
         self._originals: dict[str, dict[str, Any]] = {}
@@ -73,7 +75,7 @@ class Remembering:
             "project": request.project or self._default_project,
             "thread": request.thread,
         }
-        original = self._original(fingerprint)
+        original = self._original(fingerprint, or_superseded=not (self._revives or request.supersedes))
         if original:
             decision.emit(
                 MemoryRepeated(id=original["id"], salience=request.salience, tags=list(request.tags), **occasion)
@@ -84,15 +86,29 @@ class Remembering:
         self._originals[fingerprint] = facts
         self._relate(facts["id"], request)
         return Remembered.model_validate(
-            facts | {"duplicate": bool(original), "agent_id": facts["owner"], "visibility": visibility}
+            facts
+            | {"duplicate": bool(original), "agent_id": facts["owner"], "visibility": visibility}
+            | {"warnings": list(self._doubts(request, facts))}
         )
 
-    def _original(self, fingerprint: str) -> dict[str, Any] | None:
+    def _doubts(self, request: Remember, facts: dict[str, Any]) -> Iterator[str]:
+        if request.memory_type not in (None, facts["memory_type"]):
+            yield f"This repeats {facts['id']}, which stays {facts['memory_type']}. Change that with update_memory."
+        if request.supersedes == facts["id"]:
+            yield f"This repeats {facts['id']} word for word, so nothing was superseded."
+        elif request.supersedes:
+            (old,) = memories.describe(self._decision.view, [self._decision.memory(request.supersedes)["key"]])
+            if old["superseded_by"] not in (None, facts["id"]):
+                yield f"{old['superseded_by']} had replaced {old['id']} already. Supersede it too if need be."
+
+    def _original(self, fingerprint: str, *, or_superseded: bool) -> dict[str, Any] | None:
         original = self._originals.get(fingerprint)
-        if original is None and (row := memories.find_original(self._decision.view, fingerprint)):
+        if original is None and (
+            row := memories.find_original(self._decision.view, fingerprint, or_superseded=or_superseded)
+        ):
             original = dict(row)
             self._decision.relied_on.update([text_subject(fingerprint), memory_subject(row["id"])])
-        return None if original is None or original["id"] in self._superseded else original
+        return None if original is None or (original["id"] in self._superseded and not or_superseded) else original
 
     def _store(self, request: Remember, audience: str, fingerprint: str, occasion: dict[str, Any]) -> dict[str, Any]:
         stored = MemoryStored(
@@ -123,7 +139,9 @@ class Remembering:
 @handles
 def remember(call: Call, request: Remember) -> Remembered:
     project = request.project or call.default_project()
-    return call.commit(Remembered, lambda decision: Remembering(decision, project).add(request), hopeful=True)
+    return call.commit(
+        Remembered, lambda decision: Remembering(decision, project, revives=True).add(request), hopeful=True
+    )
 
 
 @handles
@@ -143,11 +161,13 @@ def _checked(call: Call, item: object) -> Remember | MindbusError:
         return InvalidInput('A memory is an object such as {"content": "..."}, or its text alone.')
     known = MemoryOperations.remember.signature.parameters
     if unknown := sorted(item.keys() - known.keys()):
-        # Ignoring a misspelt `visibility` would share what was meant to be private.
+        # Ignoring a misspelt `visibility` or `thread` would share what was meant to be private.
         if misspelt := [
-            name for name in unknown if get_close_matches(name.lower(), ["visibility", "private"], cutoff=0.8)
+            name for name in unknown if get_close_matches(name.lower(), ["visibility", "private", "thread"], cutoff=0.8)
         ]:
-            return InvalidInput(f"There is no field {misspelt[0]!a}. Write visibility: shared, private or thread.")
+            return InvalidInput(
+                f"There is no field {misspelt[0]!a}. Write `visibility` or `thread`, which decide who sees it."
+            )
         if len(call.warnings) < 10:
             call.warn(f"Ignored fields that remember does not take: {', '.join(map(ascii, unknown)):.200}.")
     try:
@@ -169,7 +189,7 @@ def _parts(items: Sequence[Remember | MindbusError]) -> Iterator[Sequence[Rememb
 
 
 def _decide_part(part: Sequence[Remember | MindbusError], project: str | None, decision: Decision) -> BulkOutcomes:
-    remembering = Remembering(decision, project)
+    remembering = Remembering(decision, project, revives=False)
 
     def outcome(item: Remember | MindbusError) -> BulkOutcome:
         if isinstance(item, MindbusError):

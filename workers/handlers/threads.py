@@ -6,6 +6,7 @@ from mindbus.families.threads import JoinThread, LeaveThread, ListThreads, Threa
 from mindbus.projections.families import threads
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
+from mindbus.workers.handlers.agents import doubt_about_agent
 
 
 @handles
@@ -16,7 +17,8 @@ def join_thread(call: Call, request: JoinThread) -> Receipt:
             raise Conflict(f"The thread {request.thread!r} exists and is open. Choose another name for a closed one.")
         for guest in request.invite:
             decision.emit(ThreadInvited(thread=request.thread, guest=guest))
-        return Receipt(id=request.thread)
+        doubts = (doubt_about_agent(decision.view, guest, "invitation") for guest in request.invite)
+        return Receipt(id=request.thread, warnings=[doubt for doubt in doubts if doubt])
 
     return call.commit(Receipt, decide)
 
