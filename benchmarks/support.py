@@ -25,7 +25,9 @@ def scratch_home() -> Iterator[Path]:
 
 
 def wait_until_indexed(bus: Client) -> None:
-    while any(projection.lag for projection in bus.status().projections):
+    while behind := [projection for projection in bus.status().projections if projection.lag]:
+        if behind[0].problem:
+            raise SystemExit(behind[0].problem)
         time.sleep(0.1)
 
 
@@ -35,7 +37,12 @@ def milliseconds(work: Callable[..., object], *arguments: object, **options: obj
     return (time.perf_counter() - began) * 1000
 
 
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], digits: int = 3) -> None:
+    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+    for row in rows:
+        print(f"| {' | '.join(f'{cell:.{digits}f}' if isinstance(cell, float) else str(cell) for cell in row)} |")
+
+
 def print_timings(rows: dict[str, Sequence[float]]) -> None:
-    print("| Work | Median, ms | 99th percentile, ms |\n|---|---|---|")
-    for name, timings in rows.items():
-        print(f"| {name} | {statistics.median(timings):.2f} | {statistics.quantiles(timings, n=100)[98]:.2f} |")
+    table = [[name, statistics.median(each), statistics.quantiles(each, n=100)[98]] for name, each in rows.items()]
+    print_table(["Work", "Median, ms", "99th percentile, ms"], table, digits=2)

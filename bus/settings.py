@@ -16,6 +16,19 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 INHERITED_SETTINGS = "_MINDBUS_SERVER_SETTINGS"
 
 
+class RankingSettings(BaseModel):
+    """Only the ratios of the four weights matter."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    similarity: float = Field(default=35, ge=0)
+    activation: float = Field(default=30, ge=0)
+    retrievability: float = Field(default=20, ge=0)
+    salience: float = Field(default=15, ge=0)
+    # How many points of relevance the strongest memory may make up on the weakest.
+    strength_points: float = Field(default=2.5, ge=0, le=100)
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -28,6 +41,8 @@ class Settings(BaseModel):
     model_pooling: Literal["mean", "cls"] = "mean"
     query_prefix: str = ""
     document_prefix: str = ""
+    reranker: str | None = None
+    ranking: RankingSettings = Field(default_factory=RankingSettings)
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("mindbus"))
 
 

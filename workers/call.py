@@ -46,6 +46,8 @@ class Caller:
     agent: str
     project: str | None = None
     repository: str | None = None
+    # In milliseconds; says what the caller means by "yesterday".
+    utc_offset: int = 0
     request_id: str = field(default_factory=lambda: os.urandom(16).hex())
 
 
@@ -61,6 +63,9 @@ class Call:
         self._began = time.monotonic()
         self._wake = threading.Event()
         self._interruption: MindbusError | None = None
+
+    def now(self) -> int:
+        return self.service.clock()
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:

@@ -7,8 +7,9 @@ from mindbus.core.events import Event
 from mindbus.errors import NotAllowed, NotFound
 from mindbus.families.memories import memory_subject
 from mindbus.families.threads import ThreadCreated, ThreadJoined, membership_subject, thread_subject
+from mindbus.projections import lookup
 from mindbus.projections.database import checkpoint_of
-from mindbus.projections.families import memories, threads
+from mindbus.projections.families import threads
 from mindbus.projections.view import View
 
 
@@ -35,7 +36,7 @@ class Decision:
         self.relied_on.update(event.subjects(self.agent))
 
     def memory(self, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row:
-        row = memories.find(self.view, memory_id, or_deleted=or_deleted)
+        row = lookup.find(self.view, memory_id, or_deleted=or_deleted)
         if row is None:
             raise no_such_memory(memory_id)
         self.relied_on.add(memory_subject(memory_id))
@@ -46,7 +47,7 @@ class Decision:
             raise NotAllowed(f"Only its owner may {action} {row['id']}. Ask {row['owner']} to do it.")
 
     def new_id(self) -> str:
-        while memories.is_taken(self.view, memory_id := f"mem_{os.urandom(6).hex()}"):
+        while lookup.is_taken(self.view, memory_id := f"mem_{os.urandom(6).hex()}"):
             pass
         return memory_id
 

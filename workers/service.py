@@ -19,6 +19,7 @@ from mindbus.log.connection import (
     translated_errors,
 )
 from mindbus.log.event_log import EventLog
+from mindbus.projections.search.reranker import Reranker
 from mindbus.settings import Settings
 from mindbus.workers.call import HANDLERS, Call
 from mindbus.workers.jobs.runner import JobRunner
@@ -37,6 +38,7 @@ class Service:
         with translated_errors(self.log.url):
             require_supported_version(self.log.redis)
         self.projector = Projector(home, settings, self.log)
+        self.reranker = Reranker(settings.reranker, settings.cache_dir) if settings.reranker else None
         self.jobs = JobRunner(home, settings)
         self.replay_lock = threading.Lock()
         self._calls: set[Call] = set()

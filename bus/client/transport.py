@@ -1,6 +1,7 @@
 """HTTP over the home's Unix socket, riding out a server that is absent, restarting or outdated."""
 
 import os
+import time
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -44,6 +45,7 @@ class Transport:
             protocol.AGENT_HEADER: self.agent,
             protocol.PROJECT_HEADER: project,
             protocol.REPOSITORY_HEADER: find_repository(),
+            protocol.UTC_OFFSET_HEADER: str(time.localtime().tm_gmtoff),
             protocol.BUILD_HEADER: protocol.BUILD,
             protocol.REDIS_HEADER: redis_url and protocol.short_hash(redis_url),
         }

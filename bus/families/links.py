@@ -28,6 +28,8 @@ class LinkSet(Event):
     link_type: str
     weight: float
     evidence: str | None = None
+    # Guessed from shared words, rather than stated by the agent.
+    automatic: bool = False
 
     def memory_ids(self) -> Sequence[str]:
         return [self.source_id, self.target_id]
@@ -41,6 +43,7 @@ class Link(Model):
     weight: float
     evidence: str | None
     agent_id: str
+    automatic: bool
 
 
 class Associate(Request[Receipt]):

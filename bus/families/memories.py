@@ -73,7 +73,7 @@ class FingerprintedEvent(MemoryEvent):
 
 class MemoryStored(FingerprintedEvent):
     name = "memory.stored"
-    erasable = frozenset({"content", "tags", "fingerprint"})
+    erasable = frozenset({"content", "tags", "concepts", "fingerprint"})
 
     kind: str
     memory_type: str
@@ -82,7 +82,10 @@ class MemoryStored(FingerprintedEvent):
     occurred_at: int
     project: str | None = None
     thread: str | None = None
+    valence: str = "neutral"
+    arousal: float = 0
     content: str = ""
+    concepts: list[str] = Field(default_factory=list)
     tags: list[str] = Field(default_factory=list)
 
 
@@ -103,11 +106,14 @@ class MemoryRepeated(MemoryEvent):
 
 class MemoryUpdated(FingerprintedEvent):
     name = "memory.updated"
-    erasable = frozenset({"content", "tags", "fingerprint"})
+    erasable = frozenset({"content", "tags", "concepts", "fingerprint"})
     # An edit may be what takes a secret out.
     critical = True
 
     content: str | None = None
+    concepts: list[str] | None = None
+    valence: str | None = None
+    arousal: float | None = None
     tags: list[str] | None = None
     salience: float | None = None
     memory_type: str | None = None
@@ -156,12 +162,24 @@ class Memory(Model):
     created_at: datetime
     updated_at: datetime
     access_count: int
+    layer: str
+    valence: str
+    arousal: float
+    concepts: list[str]
     superseded_by: str | None
 
 
 class MemoryDetails(Memory, Reply):
     links: list[Link] = Field(default_factory=list)
     links_omitted: int = 0
+
+
+class Similar(Model):
+    """A memory close to a new one, which may supersede it. It differs by number, negation or wording."""
+
+    id: str
+    difference: str
+    content: str = ""
 
 
 class Remembered(Receipt):
@@ -174,6 +192,10 @@ class Remembered(Receipt):
     visibility: str
     project: str | None = None
     thread: str | None = None
+    valence: str
+    concepts: list[str] = Field(default_factory=list)
+    link_count: int = 0
+    similar: list[Similar] = Field(default_factory=list)
 
 
 class BulkOutcome(Model):
@@ -195,7 +217,8 @@ class Memories(Listing[Memory]):
 class Remember(Request[Remembered]):
     """Store a fact, decision or lesson for any agent to recall later.
 
-    An exact repeat for the same audience reinforces the original. Text that differs at all is kept.
+    An exact repeat for the same audience reinforces the original. Text that differs at all is kept;
+    `similar` then names close memories, so that you can supersede one that is outdated.
     """
 
     content: Annotated[Text, about("The text, understandable on its own.")]
@@ -265,6 +288,7 @@ class UpdateMemory(Request[MemoryDetails]):
     salience: Annotated[Fraction | None, about("Importance, 0 to 1.")] = None
     memory_type: Annotated[MemoryType | None, about("The new type.")] = None
     visibility: Annotated[Visibility | None, about("Who may see it. Only its owner may change this.")] = None
+    supersedes: Annotated[Name | None, about("Id of an outdated memory that this replaces.")] = None
 
 
 class ShareMemory(Request[Receipt]):

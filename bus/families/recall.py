@@ -5,9 +5,9 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Literal
 
 from mindbus.core.events import Event
-from mindbus.core.fields import Limit, Text, about
+from mindbus.core.fields import Fraction, Limit, Names, Text, about
 from mindbus.core.operations import Operation, Request
-from mindbus.core.replies import Listing
+from mindbus.core.replies import Listing, Model
 from mindbus.families.memories import Filters, Memory
 
 
@@ -23,8 +23,33 @@ class MemoriesAccessed(Event):
         return self.ids
 
 
+class PathStep(Model):
+    """Activation left the memory `id` by a link of type `via`, or as its neighbour in a `thread`."""
+
+    id: str
+    via: str
+
+
+class Explanation(Model):
+    """`points` adds up to `relevance`; activation, retrievability and salience average to `strength`."""
+
+    relevance: float
+    points: dict[str, float]
+    path: list[PathStep]
+    strength: float
+    activation: float
+    retrievability: float
+    salience: float
+    retention: float
+    stability_days: float
+
+
 class Hit(Memory):
+    """`contradicts` names the other hits that this one is at odds with."""
+
     score: float
+    contradicts: list[str]
+    explanation: Explanation | None
 
 
 class Hits(Listing[Hit]):
@@ -37,6 +62,14 @@ class Recall(Filters, Request[Hits]):
     query: Annotated[Text, about("A question, or words to look for.")]
     _: KW_ONLY
     top_k: Annotated[Limit, about("At most this many.")] = 10
+    min_score: Annotated[Fraction, about("Leave out weaker hits. 0.5 keeps those likely to be relevant.")] = 0
+    context_ids: Annotated[
+        Names, about("Ids of memories that you are working with; what they link to ranks higher.")
+    ] = ()
+    ranking: Annotated[
+        Literal["relevance", "blend"], about("relevance lets strength settle near ties only; blend adds it in full.")
+    ] = "relevance"
+    explain: Annotated[bool, about("Show each hit's signals, and the path by which it was reached.")] = False
 
 
 class RecallOperations:

@@ -1,5 +1,6 @@
 """Commands that run, inspect and end a home's processes."""
 
+import os
 from typing import Annotated, Any
 
 import typer
@@ -13,6 +14,8 @@ from mindbus.families.status import StoreStatus
 
 def serve(context: typer.Context, report_to: Annotated[int | None, typer.Option(hidden=True)] = None) -> None:
     """Run the server in the foreground. Otherwise the first client starts it in the background."""
+    # Recall multiplies small matrices, where more threads cost more than they save. Set before NumPy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from mindbus.workers.server.lifecycle import serve
 
     serve(Session.of(context).home, report_to)

@@ -1,5 +1,5 @@
 """Each family's tables, folds and reads. Importing this package registers them all."""
 
-from mindbus.projections.families import agents, history, links, memories, messages, strength, threads
+from mindbus.projections.families import agents, history, links, memories, messages, strength, threads, traits
 
-__all__ = ["agents", "history", "links", "memories", "messages", "strength", "threads"]
+__all__ = ["agents", "history", "links", "memories", "messages", "strength", "threads", "traits"]

@@ -1,16 +1,29 @@
 """The graph. A link is seen by whoever sees both of its ends."""
 
+import json
 import sqlite3
 
 from mindbus.core.events import Record
+from mindbus.core.times import DAY
 from mindbus.families.links import Link, LinkSet, link_id
+from mindbus.families.recall import MemoriesAccessed
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.view import View
+
+# An unused link has half its weight after this long.
+FADE = 270 * DAY
+# Each recall of both ends closes this share of the gap to the ceiling, which is lower for a link that was guessed.
+HEBBIAN_RATE = 0.05
+AUTOMATIC_CEILING = 0.3
+MOST_FOLLOWED = 200
+_WEIGHT_NOW = f"(weight / (1 + max(:now - used_at, 0) / {FADE}.0))"
+# The unary plus keeps SQLite from probing every pair of keys.
+_BETWEEN_KEYS = "source IN (SELECT value FROM json_each(:keys)) AND +target IN (SELECT value FROM json_each(:keys))"
 
 table(
     "links",
     """source INTEGER, target INTEGER, link_type TEXT, weight REAL NOT NULL, used_at INTEGER NOT NULL,
-    agent TEXT NOT NULL, evidence TEXT, PRIMARY KEY (source, target, link_type)""",
+    agent TEXT NOT NULL, evidence TEXT, automatic INTEGER NOT NULL, PRIMARY KEY (source, target, link_type)""",
     "(target)",
 )
 
@@ -19,19 +32,50 @@ table(
 def set_link(db: sqlite3.Connection, record: Record, event: LinkSet) -> None:
     ends = key_of(db, event.source_id), key_of(db, event.target_id)
     db.execute(
-        """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET weight = excluded.weight,
-        used_at = excluded.used_at, agent = excluded.agent, evidence = coalesce(excluded.evidence, evidence)""",
-        (*ends, event.link_type, event.weight, record.at, record.agent, event.evidence),
+        """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET weight = excluded.weight,
+        used_at = excluded.used_at, agent = excluded.agent, automatic = excluded.automatic,
+        evidence = coalesce(excluded.evidence, evidence)""",
+        (*ends, event.link_type, event.weight, record.at, record.agent, event.evidence, event.automatic),
     )
 
 
-def strongest(view: View, key: int, limit: int) -> tuple[list[Link], int]:
+@folds
+def strengthen(db: sqlite3.Connection, record: Record, event: MemoriesAccessed) -> None:
+    if len(event.ids) > 1:
+        gap = f"max(iif(automatic, {AUTOMATIC_CEILING}, 1) - {_WEIGHT_NOW}, 0)"
+        db.execute(
+            f"""UPDATE links SET weight = {_WEIGHT_NOW} + {HEBBIAN_RATE} * {gap}, used_at = :now
+            WHERE weight AND {_BETWEEN_KEYS}""",
+            {"keys": json.dumps([key_of(db, memory_id) for memory_id in event.ids]), "now": record.at},
+        )
+
+
+def leaving(view: View, keys: list[int], now: int) -> list[sqlite3.Row]:
+    """The key, the other end, the type and today's weight of the strongest links at these memories, either way."""
+    one_way = f"""SELECT {{here}}, {{there}}, link_type, {_WEIGHT_NOW} FROM json_each(:keys) wanted
+        CROSS JOIN links ON {{here}} = wanted.value CROSS JOIN visible m ON m.key = {{there}}"""
+    return view.rows(
+        f"""{one_way.format(here="source", there="target")} UNION ALL {one_way.format(here="target", there="source")}
+        ORDER BY 4 DESC LIMIT {MOST_FOLLOWED}""",
+        keys=keys,
+        now=now,
+    )
+
+
+def contradicting(view: View, keys: list[int]) -> set[tuple[int, int]]:
+    rows = view.rows(f"SELECT source, target FROM links WHERE link_type = 'contradicts' AND {_BETWEEN_KEYS}", keys=keys)
+    return {(row[0], row[1]) for row in rows}
+
+
+def strongest(view: View, key: int, limit: int, now: int) -> tuple[list[Link], int]:
     rows, omitted = view.page(
-        "s.id AS source_id, t.id AS target_id, link_type, weight, evidence, agent AS agent_id",
+        f"""s.id AS source_id, t.id AS target_id, link_type, round({_WEIGHT_NOW}, 4) AS weight, evidence, automatic,
+        agent AS agent_id""",
         """links CROSS JOIN visible s ON s.key = source CROSS JOIN visible t ON t.key = target
         WHERE source = :key OR target = :key""",
-        "weight DESC, source, target, link_type",
+        "4 DESC, source, target, link_type",
         limit=limit,
         key=key,
+        now=now,
     )
     return [Link(id=link_id(*row[:3]), **row) for row in rows], omitted

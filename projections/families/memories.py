@@ -2,13 +2,10 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 from mindbus.core.events import Record
-from mindbus.core.times import from_millis
 from mindbus.families.memories import (
-    SHARED_AUDIENCE,
     MemoryDeleted,
     MemoryRepeated,
     MemoryRestored,
@@ -16,12 +13,10 @@ from mindbus.families.memories import (
     MemoryStored,
     MemorySuperseded,
     MemoryUpdated,
-    thread_audience,
 )
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.search import keywords
-from mindbus.projections.search.selection import Selection, label
-from mindbus.projections.view import View
+from mindbus.projections.search.selection import label
 
 # `touched` is the position of the last change that the vector index must follow.
 # `audience_since` is where the present audience began; older versions of the text stay the owner's.
@@ -30,14 +25,15 @@ table(
     """key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, memory_type TEXT NOT NULL,
     owner TEXT NOT NULL, audience TEXT NOT NULL, audience_since INTEGER NOT NULL, project TEXT, thread TEXT,
     salience REAL NOT NULL, occurred_at INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
-    deleted_at INTEGER, fingerprint TEXT, touched INTEGER NOT NULL""",
+    deleted_at INTEGER, fingerprint TEXT, touched INTEGER NOT NULL, valence TEXT NOT NULL, arousal REAL NOT NULL""",
     "(fingerprint) WHERE fingerprint IS NOT NULL",
     "(touched)",
     "(occurred_at)",
     "(audience) WHERE kind = 'message'",
+    "(audience) WHERE audience != '*'",
     rowid=True,
 )
-table("texts", "memory INTEGER PRIMARY KEY, content TEXT NOT NULL, tags TEXT NOT NULL", rowid=True)
+table("texts", "memory INTEGER PRIMARY KEY, content TEXT NOT NULL, tags TEXT NOT NULL, concepts TEXT", rowid=True)
 # A repeat adds its own author, project, thread, tags and time here, so that a filter on any of them finds it.
 table("labels", "memory INTEGER, label TEXT, PRIMARY KEY (memory, label)")
 table("occurrences", "memory INTEGER, at INTEGER, PRIMARY KEY (memory, at)")
@@ -49,10 +45,10 @@ def store(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
     key = record.position
     db.execute(
         """INSERT INTO memories VALUES (:key, :id, :kind, :memory_type, :owner, :audience, :key, :project, :thread,
-        :salience, :occurred_at, :at, :at, NULL, :fingerprint, :key)""",
+        :salience, :occurred_at, :at, :at, NULL, :fingerprint, :key, :valence, :arousal)""",
         vars(event) | {"key": key, "owner": record.agent, "at": record.at},
     )
-    _write_text(db, key, event.content, event.tags)
+    _write_text(db, key, event.content, event.tags, event.concepts)
     _add_occurrence(db, key, record.agent, event)
 
 
@@ -77,8 +73,10 @@ def update(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
         _remove_labels(db, key, [label("tag", tag) for tag in tags])
         _add_labels(db, key, [label("tag", tag) for tag in event.tags])
     if event.content is not None or event.tags is not None:
-        _write_text(db, key, event.content or content, tags if event.tags is None else event.tags)
-    changes = event.model_dump(include={"salience", "memory_type", "fingerprint"}, exclude_none=True)
+        _write_text(db, key, event.content or content, tags if event.tags is None else event.tags, event.concepts)
+    changes = event.model_dump(
+        include={"salience", "memory_type", "fingerprint", "valence", "arousal"}, exclude_none=True
+    )
     if event.audience:
         _change_audience(db, record, key, event.audience)
     _change(db, record, key, updated_at=record.at, **changes)
@@ -149,8 +147,14 @@ def _text_of(db: sqlite3.Connection, key: int) -> tuple[str, list[str]]:
     return content, json.loads(tags)
 
 
-def _write_text(db: sqlite3.Connection, key: int, content: str, tags: list[str]) -> None:
-    db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", (key, content, json.dumps(tags, ensure_ascii=False)))
+def _write_text(
+    db: sqlite3.Connection, key: int, content: str, tags: list[str], concepts: list[str] | None = None
+) -> None:
+    db.execute(
+        """INSERT INTO texts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+        SET content = excluded.content, tags = excluded.tags, concepts = coalesce(excluded.concepts, concepts)""",
+        (key, content, json.dumps(tags), None if concepts is None else json.dumps(concepts)),
+    )
     keywords.index(db, key, content, tags)
 
 
@@ -166,72 +170,3 @@ def _add_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None
 
 def _remove_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:
     db.executemany("DELETE FROM labels WHERE memory = ? AND label = ?", [(key, each) for each in labels])
-
-
-def visibility_of(audience: str) -> str:
-    if audience == SHARED_AUDIENCE:
-        return "shared"
-    return "thread" if audience.startswith(thread_audience("")) else "private"
-
-
-def find(view: View, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row | None:
-    source = "permitted" if or_deleted else "visible"
-    return view.row(f"SELECT * FROM {source} JOIN texts ON memory = key WHERE id = :id", id=memory_id)
-
-
-def find_original(view: View, fingerprint: str, *, or_superseded: bool = False) -> sqlite3.Row | None:
-    """The latest memory that this text would repeat."""
-    selection = Selection(include_superseded=or_superseded)
-    return view.row(
-        f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND {selection.sql} ORDER BY key DESC LIMIT 1",
-        fingerprint=fingerprint,
-    )
-
-
-def other_writers(view: View, key: int) -> list[str]:
-    """The agents besides the viewer that have said the same."""
-    prefix = label("agent", "")
-    rows = view.rows(
-        "SELECT label FROM labels WHERE memory = :key AND label GLOB :agents", key=key, agents=f"{prefix}*"
-    )
-    return [name for row in rows if (name := row[0].removeprefix(prefix)) != view.agent]
-
-
-def is_taken(view: View, memory_id: str) -> bool:
-    return view.db.execute("SELECT 1 FROM memories WHERE id = ?", (memory_id,)).fetchone() is not None
-
-
-def newest(view: View, selection: Selection, limit: int, offset: int, *, deleted: bool) -> tuple[list[int], int]:
-    source = "permitted m WHERE deleted_at IS NOT NULL" if deleted else "visible m WHERE 1"
-    rows, omitted = view.page(
-        "key",
-        f"{source} AND {selection.sql}",
-        "occurred_at DESC, key DESC",
-        limit=limit,
-        offset=offset,
-        **selection.values,
-    )
-    return [row[0] for row in rows], omitted
-
-
-def describe(view: View, keys: Sequence[int]) -> list[dict[str, Any]]:
-    """The fields of a `Memory` for each key, in order."""
-    rows = view.rows(
-        """SELECT m.*, content, tags, access_count,
-            (SELECT n.id FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key ORDER BY new DESC)
-            AS superseded_by
-        FROM json_each(:keys) wanted CROSS JOIN permitted m ON m.key = wanted.value
-        JOIN texts ON texts.memory = m.key JOIN strength ON strength.memory = m.key ORDER BY wanted.key""",
-        keys=list(keys),
-    )
-    return [
-        dict(row)
-        | {"tags": json.loads(row["tags"]), "visibility": visibility_of(row["audience"]), "agent_id": row["owner"]}
-        | {name: from_millis(row[name]) for name in ("occurred_at", "created_at", "updated_at")}
-        for row in rows
-    ]
-
-
-def last_change(db: sqlite3.Connection) -> int:
-    """The position that the vector index must reach to be up to date."""
-    return int(db.execute("SELECT coalesce(max(touched), 0) FROM memories").fetchone()[0])

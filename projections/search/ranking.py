@@ -1,32 +1,199 @@
-"""Recall's order: keywords and meaning, added on one scale."""
+"""Recall from start to end: gather candidates, weigh their relevance, and let strength settle near ties."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from mindbus.projections.search import keywords
+import numpy as np
+
+from mindbus.families.recall import Explanation, PathStep, Recall
+from mindbus.projections import lookup
+from mindbus.projections.families import traits
+from mindbus.projections.forgetting import Trace, layer_at
+from mindbus.projections.search import keywords, signals
+from mindbus.projections.search.contradictions import contradictions_among
+from mindbus.projections.search.pool import Pool
+from mindbus.projections.search.query import Query, narrowed
+from mindbus.projections.search.reranker import Reranker
 from mindbus.projections.search.selection import Selection
+from mindbus.projections.search.signals import Points, Signals
+from mindbus.projections.search.spreading import Arrival, spread
 from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.projections.view import View
+from mindbus.settings import RankingSettings
 
-CANDIDATES = 100
-
-
-def rank(
-    view: View, query: str, selection: Selection, vectors: VectorProjection | None, top_k: int
-) -> list[tuple[int, float]]:
-    limit = max(top_k, CANDIDATES)
-    by_words = _scaled(keywords.search(view, query, selection, limit))
-    by_meaning = vectors.nearest(vectors.embedder.embed_query(query).vector, view, selection, limit) if vectors else {}
-    by_meaning = _scaled(by_meaning)
-    # The vector index may lag, so SQLite has the last word on what matches and may be seen.
-    allowed = view.rows(
-        f"SELECT m.key FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value WHERE {selection.sql}",
-        keys=list(by_words | by_meaning),
-        **selection.values,
-    )
-    scores = {key: (by_words.get(key, 0) + by_meaning.get(key, 0)) / 2 for (key,) in allowed}
-    return sorted(scores.items(), key=lambda item: (-item[1], -item[0]))[:top_k]
+CANDIDATES_EACH_WAY = 40
+CANDIDATES_IN_PERIOD = 30
+NEIGHBOURHOODS = 12
+LINK_SOURCES = 5
+CONTEXT_SHARE = 0.8
+RERANKED = 30
+RERANKER = 0.5
+# A score is the logistic function of points: 0.5 at the midpoint, and 0.73 one spread above it.
+SCORE_MIDPOINT, SCORE_SPREAD = 7.0, 2.5
 
 
-def _scaled(scores: Mapping[int, float]) -> dict[int, float]:
-    best = max(scores.values(), default=0)
-    return {key: max(score, 0) / best if best > 0 else 0 for key, score in scores.items()}
+def score_of(points: float) -> float:
+    return 1 / (1 + math.exp((SCORE_MIDPOINT - points) / SCORE_SPREAD))
+
+
+@dataclass(frozen=True)
+class Ranked:
+    key: int
+    score: float
+    explanation: Explanation | None
+    contradicts: list[str]
+
+
+@dataclass(frozen=True)
+class Ranker:
+    view: View
+    settings: RankingSettings
+    now: int
+    utc_offset: int = 0
+    vectors: VectorProjection | None = None
+    reranker: Reranker | None = None
+
+    def rank(self, request: Recall, context_keys: Sequence[int]) -> list[Ranked]:
+        selection = Selection.of(request)
+        pool = Pool(self.view, Query(self.view, request.query, self.now, self.utc_offset), selection, self.vectors)
+        literal_matches = self._gather(pool, selection, max(CANDIDATES_EACH_WAY, request.top_k))
+        arrivals = self._widen(pool, context_keys)
+        if not pool.column("selected").any():
+            return []
+        parts = signals.text_signals(pool)
+        parts["keywords"] += signals.KEYWORDS_ALONE * np.isin(pool.column("key"), literal_matches)
+        parts |= signals.context_signals(pool, _total(parts))
+        parts |= signals.framing_signals(pool)
+        parts["links"] = _link_points(pool, _total(parts), arrivals)
+        if self.reranker:
+            parts["reranker"] = self._reranked(self.reranker, pool, _total(parts))
+        return self._choose(request, pool, parts, arrivals)
+
+    def _gather(self, pool: Pool, selection: Selection, limit: int) -> list[int]:
+        """Fill the pool by meaning, by keywords and by time. Gives what a query without terms matches literally."""
+        query, view = pool.query, self.view
+        literal = [] if query.postings.terms else keywords.containing(view, query.literal, selection, limit)
+        keys = literal + query.postings.best(selection, limit)
+        for within in [selection, *(narrowed(selection, window) for window in query.windows)]:
+            wanted = limit if within is selection or query.is_about_time_alone else CANDIDATES_IN_PERIOD
+            if self.vectors and pool.meaning:
+                keys += self.vectors.nearest(pool.meaning.vector, view, within, wanted)
+            elif within is not selection:
+                keys += lookup.newest(view, within, wanted, 0, deleted=False)[0]
+        pool.add(keys)
+        return literal
+
+    def _widen(self, pool: Pool, context_keys: Sequence[int]) -> dict[int, Arrival]:
+        """Add what lies next to the best so far in their threads, and what their links lead to."""
+        points = _total(signals.text_signals(pool) | signals.framing_signals(pool)) if len(pool) else np.zeros(0)
+        best = _best_selected(pool, points, NEIGHBOURHOODS)
+        sources = {pool.rows[place]["key"]: float(points[place]) for place in best[:LINK_SOURCES] if points[place] > 0}
+        context_points = CONTEXT_SHARE * max([2 * SCORE_MIDPOINT, *sources.values()])
+        sources |= {key: max(context_points, sources.get(key, 0)) for key in context_keys}
+        arrivals = spread(self.view, sources, self.now)
+        pool.add([*traits.around(self.view, [pool.rows[place]["key"] for place in best]), *arrivals])
+        return arrivals
+
+    def _reranked(self, reranker: Reranker, pool: Pool, points: Points) -> Points:
+        best = _best_selected(pool, points, RERANKED)
+        texts = lookup.contents(self.view, [pool.rows[place]["key"] for place in best])
+        judged = reranker.judge(pool.query.text, texts)
+        result = np.full(len(pool), min(judged))
+        result[best] = judged
+        return np.asarray(RERANKER * result)
+
+    def _choose(self, request: Recall, pool: Pool, parts: Signals, arrivals: dict[int, Arrival]) -> list[Ranked]:
+        points = _total(parts)
+        contenders = _best_selected(pool, points, len(pool))
+        is_blend = request.ranking == "blend"
+        if not is_blend:
+            # Whatever is further behind than strength can make up need not be looked at.
+            cut = points[contenders[: request.top_k][-1]] - self.settings.strength_points
+            contenders = [place for place in contenders if points[place] >= cut]
+        strengths = self._strengths([pool.rows[place]["key"] for place in contenders])
+        scored = []
+        for place in contenders:
+            strength = strengths[pool.rows[place]["key"]]
+            relevance = score_of(points[place])
+            if is_blend:
+                score = self._weighted(strength, relevance)
+            else:
+                score = score_of(points[place] + self.settings.strength_points * (self._weighted(strength) - 0.5))
+            if (min(score, relevance) if is_blend else score) >= request.min_score:
+                scored.append((score, pool.rows[place]["key"], place))
+        chosen = sorted(scored, reverse=True)[: request.top_k]
+        contradictions = contradictions_among(self.view, [pool.rows[place] for _, _, place in chosen])
+        return [
+            Ranked(
+                key,
+                score,
+                self._explain(pool, parts, place, strengths[key], arrivals.get(key)) if request.explain else None,
+                contradictions.get(key, []),
+            )
+            for score, key, place in chosen
+        ]
+
+    def _strengths(self, keys: list[int]) -> dict[int, dict[str, float]]:
+        rows = self.view.rows(
+            """SELECT m.key, salience, created_at, strength.* FROM json_each(:keys) wanted
+            CROSS JOIN visible m ON m.key = wanted.value CROSS JOIN strength ON memory = m.key""",
+            keys=keys,
+        )
+        strengths = {}
+        for row in rows:
+            trace = Trace.load(row)
+            retention = trace.retention(
+                layer_at(row["layer"], row["access_count"], row["created_at"], self.now), self.now
+            )
+            strengths[row["key"]] = {
+                "activation": trace.activation(self.now) * retention,
+                "retrievability": trace.retrievability(self.now),
+                "salience": row["salience"],
+                "retention": retention,
+                "stability_days": trace.stability,
+            }
+        return strengths
+
+    def _weighted(self, strength: dict[str, float], relevance: float | None = None) -> float:
+        """The weighted mean of the three signals of strength, and of relevance too if it is given."""
+        weights = self.settings
+        total = weights.activation * strength["activation"] + weights.salience * strength["salience"]
+        total += weights.retrievability * strength["retrievability"]
+        weight = weights.activation + weights.retrievability + weights.salience
+        if relevance is not None:
+            total, weight = total + weights.similarity * relevance, weight + weights.similarity
+        return total / weight if weight else 0.5
+
+    def _explain(
+        self, pool: Pool, parts: Signals, place: int, strength: dict[str, float], arrival: Arrival | None
+    ) -> Explanation:
+        points = {name: float(values[place]) for name, values in parts.items()}
+        steps = list(arrival.path) if arrival and points["links"] else []
+        if not steps and points["neighbours"] > 0:
+            steps = [(pool.rows[signals.best_neighbour(pool, place)]["key"], "thread")]
+        ids = lookup.ids_of(self.view, [key for key, _ in steps])
+        return Explanation(
+            relevance=score_of(sum(points.values())),
+            points=points,
+            path=[PathStep(id=ids[key], via=via) for key, via in steps],
+            strength=self._weighted(strength),
+            **strength,
+        )
+
+
+def _total(parts: Signals) -> Points:
+    return np.asarray(sum(parts.values()))
+
+
+def _best_selected(pool: Pool, points: Points, count: int) -> list[int]:
+    order = np.lexsort((-pool.column("key"), -points))
+    return [int(place) for place in order[pool.column("selected")[order] == 1][:count]]
+
+
+def _link_points(pool: Pool, points: Points, arrivals: dict[int, Arrival]) -> Points:
+    """A link closes part of the gap to its source, so nothing overtakes the memory that led to it."""
+    gained = np.zeros(len(pool))
+    for key, arrival in arrivals.items():
+        gained[pool.place[key]] = arrival.share * max(arrival.source_points - points[pool.place[key]], 0)
+    return gained

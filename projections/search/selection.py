@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from mindbus.core.times import optional_millis
 from mindbus.families.memories import Filters
+from mindbus.projections.view import View
 
 EARLIEST, LATEST = -(2**62), 2**62
 
@@ -37,6 +38,15 @@ class Selection:
             until=optional_millis(filters.until),
             include_superseded=filters.include_superseded,
         )
+
+    def among(self, view: View, keys: list[int]) -> list[int]:
+        """Those of the keys that the viewer may see and this selection allows, in the same order."""
+        rows = view.rows(
+            f"SELECT m.key FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value WHERE {self.sql}",
+            keys=keys,
+            **self.values,
+        )
+        return [row[0] for row in rows]
 
     @property
     def is_timed(self) -> bool:

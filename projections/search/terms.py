@@ -1,5 +1,6 @@
 """Text to search terms, the same way for memories and for queries."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ _PIECE = re.compile(
     "|(?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff])"
 )
 _IS_HAN = re.compile(f"[{_HAN}]").match
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_OTHER_LETTER = re.compile("[^\\W\0-\u024f\u1e00-\u1eff]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -54,6 +57,23 @@ def terms(text: str, *, content_only: bool = False) -> list[str]:
         else:
             found += _character_terms(unspaced) if unspaced else [symbol]
     return found
+
+
+def pieces(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each word or unspaced run of a normalised text, after its start and end."""
+    return ((found.start(), found.end(), found["word"] or found[0]) for found in _PIECE.finditer(text))
+
+
+def is_unspaced(text: str) -> bool:
+    return bool(_IS_UNSPACED(text))
+
+
+def is_latin(text: str) -> bool:
+    return text.isascii() or not _OTHER_LETTER.search(text)
+
+
+def text_hash(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:16]
 
 
 def query_terms(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Embeddings kept by model and text, so that a replay embeds nothing again."""
 
-import hashlib
 import sqlite3
 import threading
 from collections.abc import Collection, Mapping
@@ -12,10 +11,6 @@ from mindbus.projections.database import open_sqlite, transaction
 from mindbus.projections.vectors.embedder import Embedding
 
 _BATCH = 500
-
-
-def text_hash(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()[:16]
 
 
 class EmbeddingCache:

@@ -23,7 +23,19 @@ CHUNK_TOKENS = 128
 CHUNK_OVERLAP_TOKENS = 16
 MOST_CHUNKS = 4096
 LONGEST_QUERY_CHARACTERS = 2000
-_registry_lock = threading.Lock()
+# Guards fastembed's import and its registries of models.
+FASTEMBED_LOCK = threading.Lock()
+# Sentences that have nothing to do with one another, to learn what a model's "unrelated" looks like.
+_PROBES = (
+    "The ferry leaves the harbour at seven each morning",
+    "Rotate the signing keys before the certificate runs out",
+    "She planted tomatoes and basil behind the garage",
+    "A sorted list can be searched in logarithmic time",
+    "The violinist broke a string during the second movement",
+    "Interest on the loan is paid every quarter",
+)
+_TRANSLATED_PROBE = "フェリーは毎朝七時に港を出発します"
+_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
 
 
 @dataclass(frozen=True)
@@ -71,6 +83,31 @@ class QueryEmbedding:
     spans: list[tuple[int, int]]
 
 
+@dataclass(frozen=True)
+class ModelTraits:
+    """Measured when a model loads, so that one set of weights and one scale of scores serve every model."""
+
+    unrelated_cosine: float = 0
+    unrelated_match: float = 0
+    same_match: float = 1
+    # Whether a text's vector is the mean of its tokens, so that a query's tokens may be weighted in it.
+    pools_tokens: bool = False
+    is_multilingual: bool = False
+
+    def scale_cosines(self, cosines: Floats) -> Floats:
+        return (cosines - np.float32(self.unrelated_cosine)) / np.float32(1 - self.unrelated_cosine)
+
+    def scale_matches(self, matches: Floats) -> Floats:
+        return (matches - np.float32(self.unrelated_match)) / np.float32(self.same_match - self.unrelated_match)
+
+
+def token_similarities(query_tokens: Floats, bits: Bits) -> Floats:
+    """The cosine of each query token with each token that is known by its signs."""
+    size = query_tokens.shape[1]
+    signs = _SIGNS.take(bits, axis=0).reshape(len(bits), -1)[:, :size]
+    return (query_tokens / np.float32(size**0.5)) @ signs.T
+
+
 class ModelUnavailable(Unavailable):
     pass
 
@@ -84,26 +121,25 @@ class Embedder:
         self._lock = threading.Lock()
         self._model: Any = None
         self._splitter: Any = None
-
-    @property
-    def is_loaded(self) -> bool:
-        return self._model is not None
+        self.traits = ModelTraits()
+        self.is_loaded = False
 
     def load(self) -> None:
         with self._lock:
             if self.is_loaded:
                 return
             try:
-                model = self._open_model()
+                self._model = model = self._open_model()
                 self._splitter = type(model.tokenizer).from_str(model.tokenizer.to_str())
                 self._splitter.no_truncation()
                 self._splitter.no_padding()
+                self.traits = self._measure()
             except Exception as error:
                 raise ModelUnavailable(
                     f"The model {self.spec.name} cannot be loaded ({describe(error):.200}). Check the `model` setting; "
                     f"if it is right, delete {self._folder} and go online, and it is downloaded again."
                 ) from error
-            self._model = model
+            self.is_loaded = True
 
     def embed(self, text: str) -> Embedding:
         self.load()
@@ -116,6 +152,33 @@ class Embedder:
         shift = len(self.spec.query_prefix)
         vector, tokens, spans = self._run(self.spec.query_prefix + query[:LONGEST_QUERY_CHARACTERS])
         return QueryEmbedding(vector, tokens, [(max(start - shift, 0), max(end - shift, 0)) for start, end in spans])
+
+    def _measure(self) -> ModelTraits:
+        queries = [self._run(self.spec.query_prefix + probe) for probe in _PROBES]
+        texts = (
+            [self._run(self.spec.document_prefix + probe) for probe in _PROBES]
+            if self.spec.document_prefix
+            else queries
+        )
+        apart = ~np.eye(len(_PROBES), dtype=bool)
+        unrelated = float(
+            (np.stack([each[0] for each in queries]) @ np.stack([each[0] for each in texts]).T)[apart].mean()
+        )
+        translated = float(self._run(self.spec.query_prefix + _TRANSLATED_PROBE)[0] @ texts[0][0])
+        is_multilingual = (translated - unrelated) / (1 - unrelated) > 0.3
+        vector, tokens, _ = queries[0]
+        if not len(tokens):
+            return ModelTraits(unrelated, is_multilingual=is_multilingual)
+        matches = np.array(
+            [
+                [token_similarities(query[1], np.packbits(text[1] > 0, axis=1)).max(1).mean() for text in texts]
+                for query in queries
+            ]
+        )
+        pools_tokens = (float(unit(tokens.mean(0)) @ vector) - unrelated) / (1 - unrelated) > 0.9
+        return ModelTraits(
+            unrelated, float(matches[apart].mean()), float(matches[~apart].mean()), pools_tokens, is_multilingual
+        )
 
     def _chunks(self, text: str) -> list[str]:
         offsets = self._splitter.encode(text, add_special_tokens=False).offsets if len(text) > CHUNK_TOKENS else []
@@ -132,23 +195,23 @@ class Embedder:
         """One pass of the model gives the text's vector, and its tokens' vectors where the model has them."""
         output = self._model.onnx_embed([text]) if hasattr(self._model, "onnx_embed") else None
         pooled = self._model._post_process_onnx_output(output) if output else self._model.embed([text])
-        vector = _unit(next(iter(pooled)))
+        vector = unit(next(iter(pooled)))
         if output is None or output.model_output.ndim != 3:
             return vector, np.empty((0, len(vector)), np.float32), []
         encoding = self._model.tokenizer.encode(text)
         kept = [index for index, special in enumerate(encoding.special_tokens_mask) if not special]
         offsets = encoding.offsets
-        return vector, _unit(output.model_output[0][kept]), [offsets[index] for index in kept]
+        return vector, unit(output.model_output[0][kept]), [offsets[index] for index in kept]
 
     def _open_model(self) -> Any:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-        from fastembed import TextEmbedding
-        from fastembed.common.model_description import ModelSource, PoolingType
-
         spec = self.spec
         is_folder = spec.name.startswith("/")
-        with _registry_lock:
+        with FASTEMBED_LOCK:
+            from fastembed import TextEmbedding
+            from fastembed.common.model_description import ModelSource, PoolingType
+
             listed = {model["model"].lower() for model in TextEmbedding.list_supported_models()}
             is_built_in = spec.name.lower() in listed and spec.file is None
             name = spec.name if is_built_in else f"mindbus/{spec.key}"
@@ -171,6 +234,6 @@ class Embedder:
         return model
 
 
-def _unit(vectors: NDArray[Any]) -> Floats:
+def unit(vectors: NDArray[Any]) -> Floats:
     lengths = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return np.asarray(vectors / lengths, dtype=np.float32)

@@ -18,7 +18,8 @@ from mindbus.errors import describe
 from mindbus.projections.database import Database, checkpoint_of
 from mindbus.projections.files import write_atomically
 from mindbus.projections.search.selection import Selection, label
-from mindbus.projections.vectors.cache import EmbeddingCache, text_hash
+from mindbus.projections.search.terms import text_hash
+from mindbus.projections.vectors.cache import EmbeddingCache
 from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding, Floats
 from mindbus.projections.vectors.index import AnyOf, Condition, Point, VectorIndex, Within
 from mindbus.projections.view import View, readers_of

@@ -8,8 +8,9 @@ from mindbus.core.times import from_millis
 from mindbus.errors import Conflict, InvalidInput
 from mindbus.families.history import Digest, Log, LoggedEvent, LoggedEvents, Replay, Replayed, StateDigest
 from mindbus.log.event_log import ForeignLog
+from mindbus.projections import lookup
 from mindbus.projections.database import checkpoint_of, digest_of
-from mindbus.projections.families import history, memories
+from mindbus.projections.families import history
 from mindbus.projections.generation import Generation
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import no_such_memory
@@ -27,7 +28,7 @@ def log(call: Call, request: Log) -> LoggedEvents:
     def attempt() -> LoggedEvents:
         nonlocal after
         with call.view() as view:
-            memory = memories.find(view, request.memory_id, or_deleted=True) if request.memory_id else None
+            memory = lookup.find(view, request.memory_id, or_deleted=True) if request.memory_id else None
             if request.memory_id and memory is None:
                 raise no_such_memory(request.memory_id)
             withheld, omitted = history.search(view, request, after, memory["key"] if memory else None)

@@ -16,16 +16,19 @@ from mindbus.families.memories import (
     MemoryDetails,
     MemoryRestored,
     MemoryShared,
+    MemorySuperseded,
     MemoryUpdated,
     RestoreMemory,
     ShareMemory,
     UpdateMemory,
 )
 from mindbus.families.recall import MemoriesAccessed
-from mindbus.projections.families import links, memories
+from mindbus.projections import lookup
+from mindbus.projections.families import links
 from mindbus.projections.search.selection import Selection
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision, no_such_memory
+from mindbus.workers.encoding import text_readings
 from mindbus.workers.handlers.remembering import audience_for, fingerprint_of
 
 LINKS_SHOWN = 20
@@ -41,10 +44,10 @@ def get_memory(call: Call, request: GetMemory) -> MemoryDetails:
 @handles
 def list_memories(call: Call, request: ListMemories) -> Memories:
     with call.view() as view:
-        keys, omitted = memories.newest(
+        keys, omitted = lookup.newest(
             view, Selection.of(request), request.limit, request.offset, deleted=request.deleted
         )
-        return Memories(items=[Memory(**fields) for fields in memories.describe(view, keys)], omitted=omitted)
+        return Memories(items=[Memory(**fields) for fields in lookup.describe(view, keys, call.now())], omitted=omitted)
 
 
 @handles
@@ -55,8 +58,10 @@ def update_memory(call: Call, request: UpdateMemory) -> MemoryDetails:
         "salience": request.salience,
         "memory_type": request.memory_type,
     }
-    if request.visibility is None and all(value is None for value in wanted.values()):
-        raise InvalidInput("There is nothing to update. Give content, tags, salience, memory_type or visibility.")
+    if all(value is None for value in [*wanted.values(), request.visibility, request.supersedes]):
+        raise InvalidInput(
+            "There is nothing to update. Give content, tags, salience, memory_type, visibility or supersedes."
+        )
 
     def decide(decision: Decision) -> Receipt:
         row = _editable(decision, request.memory_id)
@@ -67,6 +72,10 @@ def update_memory(call: Call, request: UpdateMemory) -> MemoryDetails:
             changes["audience"] = audience
         if changes.keys() & {"content", "audience"}:
             changes["fingerprint"] = fingerprint_of(row["kind"], audience, request.content or row["content"])
+        if "content" in changes and request.content:
+            changes |= text_readings(request.content)
+        if request.supersedes:
+            _supersede(decision, request.supersedes, by=row)
         if changes:
             decision.emit(MemoryUpdated.model_validate({"id": row["id"], **changes}))
         return _receipt(decision, row, withdraws="audience" in changes)
@@ -113,14 +122,22 @@ def restore_memory(call: Call, request: RestoreMemory) -> Receipt:
     return call.commit(Receipt, decide)
 
 
+def _supersede(decision: Decision, old_id: str, by: sqlite3.Row) -> None:
+    decision.memory(old_id)
+    (new,) = lookup.describe(decision.view, [by["key"]], decision.now)
+    if old_id == by["id"] or new["superseded_by"]:
+        raise InvalidInput(f"{by['id']} is outdated itself, or the same memory. Supersede with a current one.")
+    decision.emit(MemorySuperseded(id=old_id, by=by["id"]))
+
+
 def _receipt(decision: Decision, row: sqlite3.Row, *, withdraws: bool) -> Receipt:
     """Warns if the change takes from others what they wrote too, or makes this memory the twin of another."""
     receipt = Receipt(id=row["id"])
-    if withdraws and (others := memories.other_writers(decision.view, row["key"])):
+    if withdraws and (others := lookup.other_writers(decision.view, row["key"])):
         receipt.warnings.append(f"{', '.join(others)} stored the same text, and may have lost sight of it. Tell them.")
     for event in decision.events:
         fingerprint = event.fingerprint if isinstance(event, FingerprintedEvent) else None
-        if fingerprint and (twin := memories.find_original(decision.view, fingerprint)) and twin["id"] != row["id"]:
+        if fingerprint and (twin := lookup.find_original(decision.view, fingerprint)) and twin["id"] != row["id"]:
             receipt.warnings.append(
                 f"{twin['id']} has the same text and audience. Both are kept; delete one if you like."
             )
@@ -129,11 +146,11 @@ def _receipt(decision: Decision, row: sqlite3.Row, *, withdraws: bool) -> Receip
 
 def _details(call: Call, memory_id: str) -> MemoryDetails:
     with call.view() as view:
-        row = memories.find(view, memory_id)
+        row = lookup.find(view, memory_id)
         if row is None:
             raise no_such_memory(memory_id)
-        shown, omitted = links.strongest(view, row["key"], LINKS_SHOWN)
-        return MemoryDetails(**memories.describe(view, [row["key"]])[0], links=shown, links_omitted=omitted)
+        shown, omitted = links.strongest(view, row["key"], LINKS_SHOWN, call.now())
+        return MemoryDetails(**lookup.describe(view, [row["key"]], call.now())[0], links=shown, links_omitted=omitted)
 
 
 def _editable(decision: Decision, memory_id: str) -> sqlite3.Row:

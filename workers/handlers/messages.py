@@ -30,6 +30,7 @@ from mindbus.projections.families import messages, threads
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
+from mindbus.workers.encoding import text_readings
 from mindbus.workers.handlers.agents import doubt_about_agent
 
 MESSAGE_SALIENCE = 0.8
@@ -64,6 +65,7 @@ def send_message(call: Call, request: SendMessage) -> Sent:
                 project=project,
                 thread=thread,
                 in_reply_to=request.in_reply_to,
+                **text_readings(request.content),
             )
         )
         if request.in_reply_to:

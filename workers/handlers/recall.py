@@ -1,17 +1,19 @@
 """Recall: wait for the vectors, rank, and record the access."""
 
 import logging
+from dataclasses import replace
 
 from mindbus.core.replies import Reply
 from mindbus.errors import describe
 from mindbus.families.recall import Hit, Hits, MemoriesAccessed, Recall
-from mindbus.projections.families import memories, threads
-from mindbus.projections.search.ranking import rank
-from mindbus.projections.search.selection import Selection
+from mindbus.projections import lookup
+from mindbus.projections.families import threads
+from mindbus.projections.search.ranking import Ranked, Ranker
+from mindbus.projections.search.reranker import Reranker
 from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
-from mindbus.workers.decision import Decision
+from mindbus.workers.decision import Decision, no_such_memory
 from mindbus.workers.indexer import Indexer
 from mindbus.workers.serving import Serving
 
@@ -26,32 +28,54 @@ logger = logging.getLogger(__name__)
 def recall(call: Call, request: Recall) -> Hits:
     if request.thread:
         _join_if_possible(call, request.thread)
+    reranker = _reranker_when_ready(call)
     with call.caught_up() as serving, serving.answering_indexer() as indexer:
         vectors = _vectors_when_ready(call, serving, indexer)
         with serving.database.snapshot() as db:
             view = View(db, call.agent)
-            try:
-                hits = _search(view, request, vectors)
-            except Exception as error:
-                if vectors is None:
-                    raise
-                logger.warning("Search by meaning failed: %s", describe(error))
-                call.warn(f"Searched by keywords only: {describe(error)}")
-                hits = _search(view, request, None)
+            context = [_key_of(view, memory_id) for memory_id in request.context_ids]
+            ranker = Ranker(view, call.service.settings.ranking, call.now(), call.caller.utc_offset, vectors, reranker)
+            hits = _hits(ranker, _rank(call, ranker, request, context))
     if hits:
         call.record(MemoriesAccessed(ids=[hit.id for hit in hits], how="recalled"))
     return Hits(items=hits)
 
 
-def _search(view: View, request: Recall, vectors: VectorProjection | None) -> list[Hit]:
-    scores = dict(rank(view, request.query, Selection.of(request), vectors, request.top_k))
-    return [Hit(**fields, score=scores[fields["key"]]) for fields in memories.describe(view, list(scores))]
+def _rank(call: Call, ranker: Ranker, request: Recall, context: list[int]) -> list[Ranked]:
+    try:
+        return ranker.rank(request, context)
+    except Exception as error:
+        if not (ranker.vectors or ranker.reranker):
+            raise
+        logger.warning("Search by meaning failed", exc_info=True)
+        call.warn(f"Searched by keywords only: {describe(error)}")
+        return replace(ranker, vectors=None, reranker=None).rank(request, context)
+
+
+def _hits(ranker: Ranker, ranked: list[Ranked]) -> list[Hit]:
+    described = lookup.describe(ranker.view, [each.key for each in ranked], ranker.now)
+    return [Hit(**fields | vars(each)) for each, fields in zip(ranked, described, strict=True)]
+
+
+def _key_of(view: View, memory_id: str) -> int:
+    row = lookup.find(view, memory_id)
+    if row is None:
+        raise no_such_memory(memory_id)
+    return int(row["key"])
+
+
+def _reranker_when_ready(call: Call) -> Reranker | None:
+    reranker = call.service.reranker
+    if reranker and not reranker.wait_until_loaded(VECTOR_PATIENCE_SECONDS):
+        call.warn(f"Ranked without {reranker.name}: {reranker.problem}.")
+        return None
+    return reranker
 
 
 def _vectors_when_ready(call: Call, serving: Serving, indexer: Indexer) -> VectorProjection | None:
     vectors = indexer.vectors
     with serving.database.snapshot() as db:
-        needed = memories.last_change(db)
+        needed = lookup.last_change(db)
     if indexer.wait_for(needed, 0):
         return vectors
     is_within_reach = vectors.backlog(HOPELESS_BACKLOG) < HOPELESS_BACKLOG

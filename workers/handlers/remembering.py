@@ -20,14 +20,16 @@ from mindbus.families.memories import (
     Remember,
     Remembered,
     RememberMany,
+    Similar,
     agent_audience,
     memory_subject,
     text_subject,
     thread_audience,
 )
-from mindbus.projections.families import memories
+from mindbus.projections import lookup
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
+from mindbus.workers.encoding import Surroundings, concepts_of, text_readings
 from mindbus.workers.estimates import estimate_salience, estimate_type
 
 CONTEXT_LINK_WEIGHT = 0.5
@@ -84,12 +86,22 @@ class Remembering:
         else:
             facts = self._store(request, audience, fingerprint, occasion)
         self._originals[fingerprint] = facts
+        emitted = len(decision.events)
         self._relate(facts["id"], request)
+        similar = [] if original else self._look_around(facts["id"], request)
+        # The reply is kept for retries, so what is text in it is filled in afterwards.
         return Remembered.model_validate(
             facts
-            | {"duplicate": bool(original), "agent_id": facts["owner"], "visibility": visibility}
-            | {"warnings": list(self._doubts(request, facts))}
+            | {"duplicate": bool(original), "agent_id": facts["owner"], "visibility": visibility, "concepts": []}
+            | {"similar": similar, "warnings": list(self._doubts(request, facts))}
+            | {"link_count": sum(isinstance(event, LinkSet) for event in decision.events[emitted:])}
         )
+
+    def _look_around(self, memory_id: str, request: Remember) -> list[Similar]:
+        surroundings = Surroundings(self._decision.view, request.content, leave_out=self._superseded)
+        for link in surroundings.links_from(memory_id, but_not_to=set(request.context_ids)):
+            self._decision.emit(link)
+        return surroundings.similar()
 
     def _doubts(self, request: Remember, facts: dict[str, Any]) -> Iterator[str]:
         if request.memory_type not in (None, facts["memory_type"]):
@@ -97,14 +109,16 @@ class Remembering:
         if request.supersedes == facts["id"]:
             yield f"This repeats {facts['id']} word for word, so nothing was superseded."
         elif request.supersedes:
-            (old,) = memories.describe(self._decision.view, [self._decision.memory(request.supersedes)["key"]])
+            (old,) = lookup.describe(
+                self._decision.view, [self._decision.memory(request.supersedes)["key"]], self._decision.now
+            )
             if old["superseded_by"] not in (None, facts["id"]):
                 yield f"{old['superseded_by']} had replaced {old['id']} already. Supersede it too if need be."
 
     def _original(self, fingerprint: str, *, or_superseded: bool) -> dict[str, Any] | None:
         original = self._originals.get(fingerprint)
         if original is None and (
-            row := memories.find_original(self._decision.view, fingerprint, or_superseded=or_superseded)
+            row := lookup.find_original(self._decision.view, fingerprint, or_superseded=or_superseded)
         ):
             original = dict(row)
             self._decision.relied_on.update([text_subject(fingerprint), memory_subject(row["id"])])
@@ -120,6 +134,7 @@ class Remembering:
             salience=estimate_salience(request.content, request.tags) if request.salience is None else request.salience,
             audience=audience,
             fingerprint=fingerprint,
+            **text_readings(request.content),
             **occasion,
         )
         self._decision.emit(stored)
@@ -139,9 +154,17 @@ class Remembering:
 @handles
 def remember(call: Call, request: Remember) -> Remembered:
     project = request.project or call.default_project()
-    return call.commit(
+    # So that a text is compared with one that was acknowledged a moment ago.
+    call.service.projector.fold_just_appended()
+    reply = call.commit(
         Remembered, lambda decision: Remembering(decision, project, revives=True).add(request), hopeful=True
     )
+    reply.concepts = concepts_of(request.content)
+    if reply.similar:
+        with call.view(catch_up=False) as view:
+            rows = [(each, lookup.find(view, each.id)) for each in reply.similar]
+        reply.similar = [each.model_copy(update={"content": row["content"]}) for each, row in rows if row]
+    return reply
 
 
 @handles

@@ -85,6 +85,7 @@ def local_caller(service: Service, request: Request) -> Caller:
             agent=check_agent_name(headers.get(protocol.AGENT_HEADER) or protocol.DEFAULT_AGENT),
             project=project and check_name(project),
             repository=headers.get(protocol.REPOSITORY_HEADER),
+            utc_offset=int(headers.get(protocol.UTC_OFFSET_HEADER) or 0) * 1000,
             request_id=headers.get(protocol.REQUEST_ID_HEADER) or os.urandom(16).hex(),
         )
     except ValueError as error:

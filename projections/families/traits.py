@@ -1,0 +1,98 @@
+"""What ranking needs to know of a memory without reading its text: its form, and its place in a thread."""
+
+import json
+import re
+import sqlite3
+
+from mindbus.core.events import Record
+from mindbus.core.times import DAY, EPOCH, HOUR, from_millis
+from mindbus.families.memories import MemoryStored, MemoryUpdated
+from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.search.periods import periods_in
+from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, statement_of
+from mindbus.projections.search.terms import FUNCTION_WORDS, normalise, text_hash
+from mindbus.projections.view import View
+
+# A sitting is a run of memories in one thread without a pause this long. Only within one are neighbours related.
+LONGEST_PAUSE = 3 * HOUR
+MOST_PERIODS = 4
+_LEADING_LABEL = re.compile(r"\W{0,2}(\w[^\s:\]*]*(?: [^\s:\]*]+){0,2})(?:\]|\**:\**)\s")
+_LEADING_NAME = re.compile(r"([A-Z][\w.-]*\w)\b")
+
+table(
+    "traits",
+    """memory INTEGER PRIMARY KEY, previous INTEGER, following INTEGER, sitting INTEGER NOT NULL,
+    text_hash BLOB, words INTEGER, asks INTEGER, subject TEXT, periods TEXT,
+    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER""",
+    rowid=True,
+)
+table("thread_ends", "thread TEXT PRIMARY KEY, memory INTEGER NOT NULL, sitting INTEGER NOT NULL, at INTEGER NOT NULL")
+
+_TEXT_COLUMNS = "text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated"
+
+
+@folds
+def place(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
+    key = sitting = record.position
+    previous = None
+    if event.thread:
+        end = db.execute("SELECT memory, sitting, at FROM thread_ends WHERE thread = ?", (event.thread,)).fetchone()
+        if end and abs(event.occurred_at - end[2]) < LONGEST_PAUSE:
+            previous, sitting = end[:2]
+            db.execute("UPDATE traits SET following = ? WHERE memory = ?", (key, previous))
+        db.execute(
+            "INSERT OR REPLACE INTO thread_ends VALUES (?, ?, ?, ?)", (event.thread, key, sitting, event.occurred_at)
+        )
+    db.execute(
+        f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (key, previous, sitting, *_text_traits(event.content, event.occurred_at)),
+    )
+
+
+@folds
+def reread(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None:
+    if event.content is not None:
+        key = key_of(db, event.id)
+        (occurred_at,) = db.execute("SELECT occurred_at FROM memories WHERE key = ?", (key,)).fetchone()
+        db.execute(
+            f"UPDATE traits SET ({_TEXT_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE memory = ?",
+            (*_text_traits(event.content, occurred_at), key),
+        )
+
+
+def _text_traits(content: str, occurred_at: int) -> tuple[object, ...]:
+    opening = normalise(content[:COMPARED_CHARACTERS])
+    statement = statement_of(content)
+    periods = [
+        [(day - EPOCH.date()).days * DAY for day in (period.first, period.end)]
+        for period in periods_in(opening, from_millis(occurred_at).date())[:MOST_PERIODS]
+    ]
+    return (
+        text_hash(content),
+        len(statement.topic) + len(statement.numbers),
+        content.rstrip().endswith(("?", "？")),
+        _subject(opening),
+        json.dumps(periods) if periods else None,
+        statement.topic_hash,
+        statement.numbers_hash,
+        statement.is_negated,
+    )
+
+
+def _subject(opening: str) -> str | None:
+    """Whom or what a text is about, if it says so first: a speaker, a heading or a name."""
+    found = _LEADING_LABEL.match(opening) or _LEADING_NAME.match(opening)
+    subject = found[1].lower()[:60] if found else None
+    return None if subject in FUNCTION_WORDS else subject
+
+
+def around(view: View, keys: list[int]) -> list[int | None]:
+    """The keys next to these in their sittings, and the ones next to those that the viewer may see."""
+    rows = view.rows(
+        """SELECT near.previous, near.following,
+            (SELECT previous FROM visible JOIN traits ON memory = key WHERE key = near.previous),
+            (SELECT following FROM visible JOIN traits ON memory = key WHERE key = near.following)
+        FROM json_each(:keys) wanted CROSS JOIN traits near ON near.memory = wanted.value""",
+        keys=keys,
+    )
+    return [key for row in rows for key in row]

@@ -1,0 +1,102 @@
+"""Reading memories by id, key or filter, as a viewer may see them."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from mindbus.core.times import from_millis
+from mindbus.families.memories import (
+    SHARED_AUDIENCE,
+    thread_audience,
+)
+from mindbus.projections.forgetting import layer_at
+from mindbus.projections.search.selection import Selection, label
+from mindbus.projections.view import View
+
+
+def visibility_of(audience: str) -> str:
+    if audience == SHARED_AUDIENCE:
+        return "shared"
+    return "thread" if audience.startswith(thread_audience("")) else "private"
+
+
+def find(view: View, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row | None:
+    source = "permitted" if or_deleted else "visible"
+    return view.row(f"SELECT * FROM {source} JOIN texts ON memory = key WHERE id = :id", id=memory_id)
+
+
+def find_original(view: View, fingerprint: str, *, or_superseded: bool = False) -> sqlite3.Row | None:
+    """The latest memory that this text would repeat."""
+    selection = Selection(include_superseded=or_superseded)
+    return view.row(
+        f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND {selection.sql} ORDER BY key DESC LIMIT 1",
+        fingerprint=fingerprint,
+    )
+
+
+def other_writers(view: View, key: int) -> list[str]:
+    """The agents besides the viewer that have said the same."""
+    prefix = label("agent", "")
+    rows = view.rows(
+        "SELECT label FROM labels WHERE memory = :key AND label GLOB :agents", key=key, agents=f"{prefix}*"
+    )
+    return [name for row in rows if (name := row[0].removeprefix(prefix)) != view.agent]
+
+
+def is_taken(view: View, memory_id: str) -> bool:
+    return view.db.execute("SELECT 1 FROM memories WHERE id = ?", (memory_id,)).fetchone() is not None
+
+
+def newest(view: View, selection: Selection, limit: int, offset: int, *, deleted: bool) -> tuple[list[int], int]:
+    source = "permitted m WHERE deleted_at IS NOT NULL" if deleted else "visible m WHERE 1"
+    rows, omitted = view.page(
+        "key",
+        f"{source} AND {selection.sql}",
+        "occurred_at DESC, key DESC",
+        limit=limit,
+        offset=offset,
+        **selection.values,
+    )
+    return [row[0] for row in rows], omitted
+
+
+def describe(view: View, keys: Sequence[int], now: int) -> list[dict[str, Any]]:
+    """The fields of a `Memory` for each key, in order."""
+    rows = view.rows(
+        """SELECT m.*, content, tags, concepts, access_count, layer,
+            (SELECT n.id FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key ORDER BY new DESC)
+            AS superseded_by
+        FROM json_each(:keys) wanted CROSS JOIN permitted m ON m.key = wanted.value
+        JOIN texts ON texts.memory = m.key JOIN strength ON strength.memory = m.key ORDER BY wanted.key""",
+        keys=list(keys),
+    )
+    return [
+        dict(row)
+        | {"tags": json.loads(row["tags"]), "visibility": visibility_of(row["audience"]), "agent_id": row["owner"]}
+        | {"concepts": json.loads(row["concepts"])}
+        | {"layer": layer_at(row["layer"], row["access_count"], row["created_at"], now)}
+        | {name: from_millis(row[name]) for name in ("occurred_at", "created_at", "updated_at")}
+        for row in rows
+    ]
+
+
+def last_change(db: sqlite3.Connection) -> int:
+    """The position that the vector index must reach to be up to date."""
+    return int(db.execute("SELECT coalesce(max(touched), 0) FROM memories").fetchone()[0])
+
+
+def ids_of(view: View, keys: list[int]) -> dict[int, str]:
+    rows = view.rows(
+        "SELECT m.key, m.id FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value", keys=keys
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+def contents(view: View, keys: list[int]) -> list[str]:
+    rows = view.rows(
+        """SELECT content FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value
+        CROSS JOIN texts ON memory = m.key""",
+        keys=keys,
+    )
+    return [row[0] for row in rows]

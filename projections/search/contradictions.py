@@ -1,0 +1,27 @@
+"""Which of a recall's results are at odds with each other."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations, groupby
+from operator import itemgetter
+
+from mindbus.projections.families import links
+from mindbus.projections.view import View
+
+MOST_COMPARED = 20
+
+
+def contradictions_among(view: View, rows: Sequence[sqlite3.Row]) -> dict[int, list[str]]:
+    """Memories are at odds if a link says so, or if they have the same words but for a negation or a number."""
+    pairs = links.contradicting(view, [row["key"] for row in rows])
+    for _, alike in groupby(sorted(rows, key=itemgetter("topic_hash")), itemgetter("topic_hash")):
+        for one, other in combinations(list(alike)[:MOST_COMPARED], 2):
+            numbers = {one["numbers_hash"], other["numbers_hash"]}
+            if one["topic_hash"] and (one["is_negated"] != other["is_negated"]) != (len(numbers - {""}) == 2):
+                pairs.add((one["key"], other["key"]))
+    ids = {row["key"]: row["id"] for row in rows}
+    found: dict[int, list[str]] = defaultdict(list)
+    for one_key, other_key in sorted(pairs | {pair[::-1] for pair in pairs}):
+        found[one_key].append(ids[other_key])
+    return found

@@ -1,0 +1,97 @@
+"""The memories that one recall weighs, each with how well its own text matches the query."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mindbus.projections.search.query import Meaning, Query
+from mindbus.projections.search.selection import Selection
+from mindbus.projections.vectors.embedder import Bits, Embedding, Floats, token_similarities
+from mindbus.projections.vectors.projection import VectorProjection
+from mindbus.projections.view import View
+
+# Of a long memory, only the chunks nearest to the query have their tokens compared.
+CHUNKS_COMPARED = 6
+
+
+class Pool:
+    """Arrays have a column for each row. Only memories that the viewer may see ever enter."""
+
+    def __init__(self, view: View, query: Query, selection: Selection, vectors: VectorProjection | None) -> None:
+        self.query = query
+        self.meaning: Meaning | None = query.meaning(vectors.embedder) if vectors else None
+        self._view, self._selection, self._vectors = view, selection, vectors
+        self.rows: list[sqlite3.Row] = []
+        self.place: dict[int, int] = {}
+        self.held = np.zeros((len(query.postings.terms), 0), bool)
+        # Similarities, scaled so that unrelated text has 0 and the same text 1, whatever the model.
+        self.cosines = np.zeros(0, np.float32)
+        self.token_matches = np.zeros((len(self.meaning.tokens) if self.meaning else 0, 0), np.float32)
+        self.token_counts = np.zeros(0, np.int64)
+        self.is_embedded = np.zeros(0, bool)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def column(self, name: str) -> NDArray[np.int64]:
+        """With -1 for null."""
+        return np.array([-1 if row[name] is None else row[name] for row in self.rows], np.int64)
+
+    def places(self, name: str) -> NDArray[np.int64]:
+        """Where the memory that each row's column names stands in the pool, or -1."""
+        return np.array([self.place.get(row[name], -1) for row in self.rows], np.int64)
+
+    def add(self, keys: Iterable[int | None]) -> None:
+        """A memory that fails the caller's filters may lend context, but is not `selected`."""
+        wanted = [key for key in dict.fromkeys(keys) if key is not None and key not in self.place]
+        if not wanted:
+            return
+        rows = self._view.rows(
+            f"""SELECT m.key, m.id, owner, project, occurred_at, traits.*, {self._selection.sql} AS selected
+            FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value
+            CROSS JOIN traits ON traits.memory = m.key""",
+            keys=wanted,
+            **self._selection.values,
+        )
+        self.place |= {row["key"]: place for place, row in enumerate(rows, len(self.rows))}
+        self.rows += rows
+        self.held = np.hstack([self.held, self.query.postings.held_by(np.array([row["key"] for row in rows]))])
+        self._compare(rows)
+
+    def _compare(self, rows: Sequence[sqlite3.Row]) -> None:
+        cached = self._vectors.cache.get([row["text_hash"] for row in rows]) if self._vectors else {}
+        is_embedded = np.array([row["text_hash"] in cached for row in rows], bool)
+        cosines = np.zeros(len(rows), np.float32)
+        matches = np.zeros((len(self.token_matches), len(rows)), np.float32)
+        counts = np.zeros(len(rows), np.int64)
+        if self._vectors and self.meaning and cached:
+            traits = self._vectors.embedder.traits
+            embeddings = [cached[row["text_hash"]] for row in rows if row["text_hash"] in cached]
+            by_chunk = np.concatenate([each.vectors for each in embeddings]) @ self.meaning.vector
+            starts = _starts([len(each.vectors) for each in embeddings])
+            cosines[is_embedded] = traits.scale_cosines(np.maximum.reduceat(by_chunk, starts))
+            bits = [_tokens_to_compare(each, by_chunk, start) for each, start in zip(embeddings, starts, strict=True)]
+            counts[is_embedded] = [len(each) for each in bits]
+            if len(matches) and counts.any():
+                by_token = token_similarities(self.meaning.tokens, np.concatenate(bits))
+                matches[:, counts > 0] = traits.scale_matches(
+                    np.maximum.reduceat(by_token, _starts(counts[counts > 0]), 1)
+                )
+        self.is_embedded = np.concatenate([self.is_embedded, is_embedded])
+        self.cosines = np.concatenate([self.cosines, cosines])
+        self.token_matches = np.hstack([self.token_matches, matches])
+        self.token_counts = np.concatenate([self.token_counts, counts])
+
+
+def _starts(lengths: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.asarray(np.cumsum(lengths) - lengths)
+
+
+def _tokens_to_compare(embedding: Embedding, cosines: Floats, start: int) -> Bits:
+    chunks = len(embedding.vectors)
+    if chunks <= CHUNKS_COMPARED:
+        return embedding.token_bits
+    parts = np.array_split(embedding.token_bits, chunks)
+    return np.concatenate([parts[chunk] for chunk in np.argsort(-cosines[start : start + chunks])[:CHUNKS_COMPARED]])

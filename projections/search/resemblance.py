@@ -1,0 +1,90 @@
+"""How alike two texts are, by their words alone, so that a write need not wait for the model."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from mindbus.projections.search import keywords
+from mindbus.projections.search.selection import Selection
+from mindbus.projections.search.terms import is_unspaced, normalise, terms
+from mindbus.projections.view import View
+
+# Only this much of a text is compared.
+COMPARED_CHARACTERS = 2000
+LOOKED_AT = 6
+MOST_PAIRS = 4
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|\w+n't)\b|ない|ません|[不没沒]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A text split into what it is about, and the numbers and negation that say what is so."""
+
+    topic: tuple[str, ...]
+    numbers: tuple[str, ...]
+    is_negated: bool
+
+    @property
+    def topic_hash(self) -> str:
+        return _short_hash(sorted(self.topic)) if self.topic else ""
+
+    @property
+    def numbers_hash(self) -> str:
+        return _short_hash(self.numbers) if self.numbers else ""
+
+    def overlap(self, other: "Statement") -> float:
+        """Dice's coefficient of the two topics."""
+        return 2 * len(set(self.topic) & set(other.topic)) / (len(self.topic) + len(other.topic) or 1)
+
+    def difference(self, other: "Statement") -> str:
+        if self.is_negated != other.is_negated:
+            return "negation"
+        return "number" if self.numbers != other.numbers else "wording"
+
+
+@lru_cache(maxsize=2048)
+def _statement(text: str) -> Statement:
+    text = normalise(text)
+    affirmed, negations = _NEGATION.subn(" ", text)
+    # Japanese negates by changing a verb's ending, which is written in hiragana.
+    topic = [term for term in terms(_NUMBER.sub(" ", affirmed), content_only=True) if not _has_hiragana(term)]
+    return Statement(tuple(dict.fromkeys(topic)), tuple(_NUMBER.findall(text)), negations % 2 == 1)
+
+
+def statement_of(text: str) -> Statement:
+    return _statement(text[:COMPARED_CHARACTERS])
+
+
+def resembling(view: View, text: str) -> list[tuple[str, Statement]]:
+    """Ids and statements of a few current notes that share words with the text, the most alike first."""
+    statement = statement_of(text)
+    # Single letters are what is left of identifiers once their digits are gone, and are not in the index.
+    topic = [term for term in statement.topic if len(term) > 1 or is_unspaced(term)]
+    if not topic:
+        return []
+    # A text that differs in one word still has every word of one half.
+    halves = [half[:MOST_PAIRS] for half in (topic[: len(topic) // 2], topic[len(topic) // 2 :]) if half]
+    longest = sorted(topic, key=len, reverse=True)[: MOST_PAIRS + 1]
+    found: dict[str, Statement] = {}
+    for groups in ([topic[: 4 * MOST_PAIRS]], halves, list(pairwise(longest))):
+        if groups and len(found) < LOOKED_AT:
+            rows = view.rows(
+                f"""SELECT m.id, substr(content, 1, {COMPARED_CHARACTERS})
+                FROM keywords CROSS JOIN visible m ON m.key = keywords.rowid CROSS JOIN texts ON memory = m.key
+                WHERE keywords MATCH :match AND kind = 'note' AND {Selection().sql}
+                ORDER BY keywords.rowid DESC LIMIT {LOOKED_AT}""",
+                match=keywords.any_group(groups),
+            )
+            found |= {memory_id: statement_of(content) for memory_id, content in rows}
+    return sorted(found.items(), key=lambda item: -statement.overlap(item[1]))
+
+
+def _has_hiragana(term: str) -> bool:
+    return not term.isascii() and any("\u3041" <= character <= "\u3096" for character in term)
+
+
+def _short_hash(parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]

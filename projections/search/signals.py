@@ -1,0 +1,148 @@
+"""Relevance as a sum of signals, in points. A point is about one step in the log-odds of being the answer.
+
+docs/ranking.md explains each signal, and `python -m benchmarks.recall` measures what it adds.
+"""
+
+import json
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mindbus.client.protocol import DEFAULT_AGENT
+from mindbus.core.times import DAY
+from mindbus.projections.search.pool import Pool
+from mindbus.projections.search.query import Query, Window
+from mindbus.projections.search.terms import FUNCTION_WORDS, is_latin, is_unspaced
+
+Points = NDArray[np.float64]
+Signals = dict[str, Points]
+
+MEANING = 7.0
+TOKENS = 14.0
+KEYWORDS = 2.0
+# Models blur numbers and codes, so those count extra when they match to the letter.
+CODES = 3.0
+# What keywords are worth where the model cannot help: it is not loaded, or cannot read the script.
+KEYWORDS_ALONE = 24.0
+# The more tokens a text has, the likelier one of them is to match by chance.
+LENGTH = -1.3
+PLAIN_LENGTH_TOKENS = 64
+
+# What share of a neighbour's better match a memory takes: from the two before it, and the two after.
+NEIGHBOUR_SHARES = (0.6, 0.6, 0.45, 0.3)
+ANSWER_SHARE = 1.0
+SITTING = 0.3
+SUBSTANCE = 1.3
+FULL_SUBSTANCE_WORDS = 25
+QUESTION = -0.5
+
+SUBJECT = 2.5
+TIME = 5.5
+DATED = 2.0
+# Things are mostly told after they happen, so a period fades more slowly after its end than before its start.
+FADE_BEFORE, FADE_AFTER = 1 * DAY, 7 * DAY
+LONGEST_TOLD_PERIOD = 31 * DAY
+
+
+def text_signals(pool: Pool) -> Signals:
+    """How well each memory's own text matches."""
+    postings = pool.query.postings
+    share = _model_share(pool)
+    coverage = postings.weights @ pool.held
+    codes = np.array([any(map(str.isdigit, term)) for term in postings.terms], bool)
+    length = np.log(np.maximum(pool.token_counts, PLAIN_LENGTH_TOKENS) / PLAIN_LENGTH_TOKENS)
+    has_tokens = len(pool.token_matches) > 0
+    tokens = TOKENS * (pool.meaning.weights @ pool.token_matches) + LENGTH * length if pool.meaning else 0
+    return {
+        "meaning": share * (MEANING if has_tokens else MEANING + TOKENS) * pool.cosines,
+        "tokens": share * tokens,
+        "keywords": (KEYWORDS + KEYWORDS_ALONE * (1 - share)) * coverage
+        + CODES * (postings.weights * codes) @ pool.held,
+    }
+
+
+def context_signals(pool: Pool, own: Points) -> Signals:
+    """What a memory gains from its sitting. A reply seldom repeats the words of what it answers."""
+    asks = pool.column("asks")
+    matches, weights = _matches_by_part(pool)
+    neighbours = _neighbours(pool)
+    shares = [np.where(asks[neighbours[0]] == 1, ANSWER_SHARE, NEIGHBOUR_SHARES[0]), *NEIGHBOUR_SHARES[1:]]
+    gains = [
+        np.maximum(matches[:, places] - matches, 0) * (places >= 0) * share
+        for places, share in zip(neighbours, shares, strict=True)
+    ]
+    sittings = np.unique(pool.column("sitting"), return_inverse=True)[1]
+    best_in_sitting = np.full(len(pool), -np.inf)
+    np.maximum.at(best_in_sitting, sittings, own)
+    # Small talk is a thing of conversations. A terse note that stands alone is as good as a long one.
+    in_conversation = (pool.column("previous") >= 0) | (pool.column("following") >= 0)
+    brevity = np.log(np.minimum(pool.column("words") + 1, FULL_SUBSTANCE_WORDS) / FULL_SUBSTANCE_WORDS)
+    return {
+        "neighbours": weights @ np.max(gains, axis=0),
+        "sitting": SITTING * (best_in_sitting[sittings] - own),
+        "substance": in_conversation * (SUBSTANCE * brevity + QUESTION * asks),
+    }
+
+
+def framing_signals(pool: Pool) -> Signals:
+    """Whether a memory is about whom, what and when the query names."""
+    query = pool.query
+    names = [(row["subject"], row["owner"], row["project"]) for row in pool.rows]
+    named = {each: any(_is_named(query, name) for name in each if name) for each in set(names)}
+    time = np.zeros(len(pool))
+    for window in query.windows:
+        time = np.maximum(time, _closeness(pool, window))
+    time *= KEYWORDS_ALONE if query.is_about_time_alone else TIME
+    if query.asks_when:
+        time += DATED * np.array([row["periods"] is not None for row in pool.rows])
+    return {"subject": SUBJECT * np.array([named[each] for each in names], float), "time": time}
+
+
+def _model_share(pool: Pool) -> Points:
+    return pool.is_embedded * (pool.meaning.share if pool.meaning else 0.0)
+
+
+def _matches_by_part(pool: Pool) -> tuple[Points, Points]:
+    """How well each memory matches each part of the query, and what each part is worth: tokens, then terms."""
+    share = pool.meaning.share if pool.meaning and len(pool.token_matches) else 0.0
+    token_weights = TOKENS * share * pool.meaning.weights if pool.meaning else np.zeros(0)
+    # Keywords alone are worth more than tokens, but neighbours lend no more through them.
+    term_weights = TOKENS * (1 - share) * pool.query.postings.weights
+    return np.vstack([pool.token_matches, pool.held]), np.concatenate([token_weights, term_weights])
+
+
+def _neighbours(pool: Pool) -> list[NDArray[np.int64]]:
+    """In the order of NEIGHBOUR_SHARES. The second on a side is reached only through a first that is in the pool."""
+    sides = pool.places("previous"), pool.places("following")
+    return [places for side in sides for places in (side, np.where(side >= 0, side[side], -1))]
+
+
+def _is_named(query: Query, name: str) -> bool:
+    """By its first word, as people are; in a script without spaces, anywhere."""
+    first = name.lower().partition(" ")[0]
+    if first not in query.lowered or first in FUNCTION_WORDS or first == DEFAULT_AGENT:
+        return False
+    if is_unspaced(first) or not is_latin(query.lowered):
+        return True
+    return bool(re.search(rf"(?<!\w){re.escape(first)}(?!\w)", query.lowered))
+
+
+def _closeness(pool: Pool, window: Window) -> Points:
+    """1 for a memory from within the window, or one that tells of it ("yesterday"); less with distance."""
+    at = pool.column("occurred_at")
+    distance = np.maximum(window.since - at, 0) / FADE_BEFORE + np.maximum(at - window.until, 0) / FADE_AFTER
+    closeness = np.where((at >= window.since) & (at < window.until), 1, 0.8 * np.exp(-distance))
+    longest = max(LONGEST_TOLD_PERIOD, window.until - window.since)
+    for place, row in enumerate(pool.rows):
+        for since, until in json.loads(row["periods"]) if row["periods"] else ():
+            if since < window.until and until > window.since and until - since <= longest:
+                closeness[place] = 1
+    return closeness
+
+
+def best_neighbour(pool: Pool, place: int) -> int:
+    """Which of a memory's neighbours had most to lend it."""
+    matches, weights = _matches_by_part(pool)
+    near = [int(places[place]) for places in _neighbours(pool) if places[place] >= 0]
+    return max(near, key=lambda other: float(weights @ np.maximum(matches[:, other] - matches[:, place], 0)))

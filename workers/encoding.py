@@ -1,0 +1,88 @@
+"""What is read from a new text without the model: its concepts, its mood, and the memories that it is close to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from mindbus.families.links import LinkSet
+from mindbus.families.memories import Similar
+from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, resembling, statement_of
+from mindbus.projections.search.terms import FUNCTION_WORDS, normalise
+from mindbus.projections.view import View
+
+MOST_CONCEPTS = 10
+MOST_LINKS = 3
+MOST_SIMILAR = 3
+LINKED_OVERLAP = 0.4
+SIMILAR_OVERLAP = 0.65
+# A guess from shared words is worth less than a link that an agent states, whose default weight is 0.5.
+AUTOMATIC_WEIGHT = 0.25
+
+# Runs of Han or katakana are the content words of Japanese; other scripts have spaces.
+_CONCEPT = re.compile(
+    r"[\u4e00-\u9fff]{2,6}|[\u30a1-\u30fc]{3,}|[^\W\d\u3000-\u9fff][^\W\u3000-\u9fff]{2,39}(?![a-z'])"
+)
+_MOOD = re.compile(
+    r"""(?P<negation>\b(?:not|no|never|without|\w+n't)\s+(?:\w+\s+)?)?(?:
+    (?P<positive>\b(?:works?|worked|fixed|solved|resolved|pass(?:es|ed)|succe(?:ss|ed)\w*|great|good|excellent|glad|happy
+        |loved?|improved|faster|stable|thanks|proud|excited|pleased|nice)\b|成功|解決|解决|嬉し|良かっ|ありがと)
+    |(?P<negative>\b(?:fail\w*|errors?|bugs?|broken?|breaks|crash\w*|outage|slow|bad|wrong|flaky|lost|stuck|leak\w*|hated?
+        |frustrat\w+|annoy\w+|worried|sad|angry|terrible|regression)\b|失敗|失败|エラー|障害|错误|悲し|困っ))""",
+    re.VERBOSE,
+)
+_AROUSAL = re.compile(
+    r"!|\b(?:urgent\w*|critical|asap|immediately|emergency|outage|amazing|terrible|panic)\b|緊急|至急|紧急"
+)
+
+
+def concepts_of(content: str) -> list[str]:
+    """The commonest content words, the earliest first among equals."""
+    words = _CONCEPT.findall(normalise(content[: 10 * COMPARED_CHARACTERS]).lower())
+    return [
+        word for word, _ in Counter(word for word in words if word not in FUNCTION_WORDS).most_common(MOST_CONCEPTS)
+    ]
+
+
+def mood_of(content: str) -> tuple[str, float]:
+    """Valence and arousal, by word lists. A negation just before a word turns it round."""
+    sample = normalise(content[:COMPARED_CHARACTERS]).lower()
+    signs = [bool(found["positive"]) != bool(found["negation"]) for found in _MOOD.finditer(sample)]
+    valence = "neutral" if not signs else "positive" if all(signs) else "mixed" if any(signs) else "negative"
+    return valence, round(min(0.1 * len(signs) + 0.25 * len(_AROUSAL.findall(sample)), 1.0), 2)
+
+
+def text_readings(content: str) -> dict[str, Any]:
+    """The fields that an event records along with a text."""
+    valence, arousal = mood_of(content)
+    return {"concepts": concepts_of(content), "valence": valence, "arousal": arousal}
+
+
+class Surroundings:
+    """The notes that share words with a new text."""
+
+    def __init__(self, view: View, content: str, leave_out: set[str]) -> None:
+        self._statement = statement_of(content)
+        self._others = [
+            (memory_id, other, self._statement.overlap(other))
+            for memory_id, other in resembling(view, content)
+            if memory_id not in leave_out
+        ]
+
+    def similar(self) -> list[Similar]:
+        return [
+            Similar(id=memory_id, difference=self._statement.difference(other))
+            for memory_id, other, overlap in self._others[:MOST_SIMILAR]
+            if overlap >= SIMILAR_OVERLAP
+        ]
+
+    def links_from(self, source_id: str, but_not_to: set[str]) -> Iterator[LinkSet]:
+        """A text with the very same topic is a version or a sibling, and a link to it would add nothing."""
+        related = [
+            (id_, overlap)
+            for id_, _, overlap in self._others
+            if LINKED_OVERLAP <= overlap < 1 and id_ not in but_not_to
+        ]
+        for target_id, overlap in related[:MOST_LINKS]:
+            weight = round(AUTOMATIC_WEIGHT * overlap, 3)
+            yield LinkSet(source_id=source_id, target_id=target_id, link_type="semantic", weight=weight, automatic=True)
