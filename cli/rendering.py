@@ -15,11 +15,21 @@ Fields = Mapping[str, Any]
 PREVIEW_CHARACTERS = 400
 # Control characters, and those that reorder text on the screen.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_PROSE = {"content", "detail", "specialization", "problem", "members", "invited", "evidence", "error", "reason"}
+_PROSE = {
+    "contradicts",
+    "content",
+    "detail",
+    "specialization",
+    "problem",
+    "members",
+    "invited",
+    "evidence",
+    "error",
+    "reason",
+}
 _TIMES = {"at", "occurred_at", "created_at", "updated_at", "sent_at", "last_seen"}
 _HEADINGS = {"agent_id": "agent", "memory_type": "type", "occurred_at": "when", "set_aside_count": "set aside"}
 _COLUMNS = {
-    "recall": ["score", "id", "agent_id", "content"],
     "list_memories": ["id", "agent_id", "occurred_at", "content"],
     "list_threads": ["name", "closed", "joined", "members", "invited"],
     "list_agents": ["id", "display_name", "specialization", "last_seen"],
@@ -148,8 +158,22 @@ def _status(reply: Fields) -> None:
             console.print(Text(f"{projection['name']} set aside event {item['position']}: {_safe(item['reason'])}"))
 
 
+def _hits(reply: Fields) -> None:
+    _table(reply["items"], ["score", "id", "agent_id", "contradicts", "superseded_by", "content"], preview=True)
+    for hit in reply["items"]:
+        if why := hit["explanation"]:
+            points = ", ".join(f"{name} {value:+.1f}" for name, value in why["points"].items() if abs(value) >= 0.05)
+            strength = ", ".join(f"{name} {why[name]:.2f}" for name in ("activation", "retrievability", "salience"))
+            console.print(f"\n{hit['id']}", style="bold")
+            console.print(f"  relevance {why['relevance']:.2f}: {points}")
+            console.print(f"  strength {why['strength']:.2f}: {strength}; layer {hit['layer']}")
+            if why["path"]:
+                console.print("  reached from " + " ".join(f"{step['id']} -{step['via']}->" for step in why["path"]))
+
+
 _RENDERERS: dict[str, Callable[[Fields], None]] = {
     "check_inbox": _inbox,
+    "recall": _hits,
     "event": _event,
     "log": _log,
     "status": _status,

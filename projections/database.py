@@ -62,6 +62,8 @@ class Database:
         self._path = path
         self._idle: deque[sqlite3.Connection] = deque()
         self._writer = open_sqlite(path)
+        # Each checkpoint syncs the disk on some caller's time, so they are made seldom.
+        self._writer.execute("PRAGMA wal_autocheckpoint = 8000")
         log_id, position, layout = self._writer.execute("SELECT * FROM checkpoint").fetchone()
         self.checkpoint = Checkpoint(log_id, position)
         self.layout: str = layout

@@ -15,6 +15,8 @@ WORKING_SALIENCE = 0.4
 
 # How much each kind of use counts. Being returned says little: nine hits in ten are not the answer.
 USE_WEIGHTS = {"recalled": 0.05, "opened": 1.0, "repeated": 1.0, "succeeded": 2.0}
+# A burst of recalls on one subject returns the same memories many times, which is hardly more use than once.
+CRAMMED_SHARE = 0.1
 USES_KEPT = 8
 ACT_R_DECAY = 0.5
 LONGEST_STABILITY_DAYS = 365
@@ -66,6 +68,8 @@ class Trace:
         return 1 / (1 + max(now - self.reviewed_at, 0) / DAY / (9 * self.stability))
 
     def use(self, at: int, weight: float) -> None:
+        if weight < 1 and at - self.uses[-1][0] < HOUR:
+            weight *= CRAMMED_SHARE
         # As in FSRS, stability grows most when the memory was nearly forgotten. A weak use is part of a review.
         share = min(weight, 1)
         before = self.retrievability(at)

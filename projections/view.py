@@ -7,12 +7,14 @@ from typing import Any
 
 from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
 
+IN_AUDIENCE = """({m}.audience IN ('*', 'agent:' || :viewer) OR EXISTS (
+    SELECT 1 FROM memberships own WHERE own.agent = :viewer AND own.audience = {m}.audience AND own.joined
+))"""
 # Reads select from `visible`, never from `memories`. `permitted` adds the viewer's own deleted memories.
-_PRELUDE = """
+_PRELUDE = f"""
 WITH permitted AS NOT MATERIALIZED (
     SELECT * FROM memories
-    WHERE owner = :viewer
-       OR (deleted_at IS NULL AND (audience = '*' OR audience IN (SELECT value FROM json_each(:audiences))))
+    WHERE owner = :viewer OR (deleted_at IS NULL AND {IN_AUDIENCE.format(m="memories")})
 ), visible AS NOT MATERIALIZED (
     SELECT * FROM permitted WHERE deleted_at IS NULL
 )
@@ -32,14 +34,10 @@ class View:
         threads = self.db.execute("SELECT audience FROM memberships WHERE agent = ? AND joined", (self.agent,))
         return [SHARED_AUDIENCE, agent_audience(self.agent), *(row[0] for row in threads)]
 
-    @cached_property
-    def _viewer(self) -> dict[str, str]:
-        return {"viewer": self.agent, "audiences": json.dumps(self.audiences)}
-
     def rows(self, sql: str, /, **values: Any) -> list[sqlite3.Row]:
         """Run a query that may use `visible`, `permitted` and `:viewer`. A list is bound as JSON, for json_each."""
         bound = {name: json.dumps(value) if type(value) is list else value for name, value in values.items()}
-        return self.db.execute(_PRELUDE + sql, bound | self._viewer).fetchall()
+        return self.db.execute(_PRELUDE + sql, bound | {"viewer": self.agent}).fetchall()
 
     def row(self, sql: str, /, **values: Any) -> sqlite3.Row | None:
         return next(iter(self.rows(sql, **values)), None)

@@ -81,11 +81,16 @@ def _redis(session: Session) -> str:
 
 
 def _model(session: Session) -> str:
+    from mindbus.projections.search.reranker import Reranker
     from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 
     settings = load_settings(session.home)
     embedder = Embedder(ModelSpec.of(settings, session.home.path), settings.cache_dir)
-    return f"{settings.model}, {len(embedder.embed_query('a test').vector)} dimensions"
+    size = len(embedder.embed_query("a test").vector)
+    if settings.reranker and not (reranker := Reranker(settings.reranker, settings.cache_dir)).wait_until_loaded(600):
+        raise Unavailable(f"The reranker {settings.reranker}: {reranker.problem}.")
+    reads = "multilingual" if embedder.traits.is_multilingual else "Latin script only"
+    return f"{settings.model}, {size} dimensions, {reads}"
 
 
 def _server(session: Session) -> str:

@@ -42,11 +42,15 @@ def set_link(db: sqlite3.Connection, record: Record, event: LinkSet) -> None:
 @folds
 def strengthen(db: sqlite3.Connection, record: Record, event: MemoriesAccessed) -> None:
     if len(event.ids) > 1:
+        (keys,) = db.execute(
+            "SELECT json_group_array(m.key) FROM json_each(?) wanted CROSS JOIN memories m ON m.id = wanted.value",
+            (json.dumps(event.ids),),
+        ).fetchone()
         gap = f"max(iif(automatic, {AUTOMATIC_CEILING}, 1) - {_WEIGHT_NOW}, 0)"
         db.execute(
             f"""UPDATE links SET weight = {_WEIGHT_NOW} + {HEBBIAN_RATE} * {gap}, used_at = :now
             WHERE weight AND {_BETWEEN_KEYS}""",
-            {"keys": json.dumps([key_of(db, memory_id) for memory_id in event.ids]), "now": record.at},
+            {"keys": keys, "now": record.at},
         )
 
 

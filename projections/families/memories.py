@@ -29,7 +29,7 @@ table(
     "(fingerprint) WHERE fingerprint IS NOT NULL",
     "(touched)",
     "(occurred_at)",
-    "(audience) WHERE kind = 'message'",
+    "(key) WHERE kind = 'message'",
     "(audience) WHERE audience != '*'",
     rowid=True,
 )

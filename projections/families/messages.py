@@ -9,7 +9,7 @@ from mindbus.core.times import from_millis
 from mindbus.families.memories import agent_audience
 from mindbus.families.messages import Message, MessagesDelivered, MessageSent, MessagesRead, address_of
 from mindbus.projections.folding import folds, key_of, table
-from mindbus.projections.view import View
+from mindbus.projections.view import IN_AUDIENCE, View
 
 table("replies", "message INTEGER PRIMARY KEY, answers INTEGER NOT NULL", rowid=True)
 table(
@@ -18,7 +18,7 @@ table(
 )
 
 # What an agent says to everyone or to a thread is no mail to itself; a note addressed to itself is.
-_FOR_VIEWER = "m.audience IN (SELECT value FROM json_each(:audiences)) AND (owner != :viewer OR m.audience = :own)"
+_FOR_VIEWER = f"{IN_AUDIENCE.format(m='m')} AND (owner != :viewer OR m.audience = :own)"
 _MATCHES = "(:sender IS NULL OR owner = :sender) AND (:since IS NULL OR created_at >= :since)"
 _RECEIPT = "LEFT JOIN receipts ON receipts.message = m.key AND receipts.agent = :viewer"
 

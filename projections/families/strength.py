@@ -6,7 +6,7 @@ import sqlite3
 from mindbus.core.events import Record
 from mindbus.families.memories import MemoryRepeated, MemoryStored
 from mindbus.families.recall import MemoriesAccessed
-from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.folding import folds, table
 from mindbus.projections.forgetting import USE_WEIGHTS, Trace, first_layer
 
 table(
@@ -29,23 +29,28 @@ def begin(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
 
 @folds
 def access(db: sqlite3.Connection, record: Record, event: MemoriesAccessed) -> None:
-    for memory_id in event.ids:
-        reinforce(db, key_of(db, memory_id), record.at, event.how)
+    reinforce(db, event.ids, record.at, event.how)
 
 
 @folds
 def repeat(db: sqlite3.Connection, record: Record, event: MemoryRepeated) -> None:
-    reinforce(db, key_of(db, event.id), min(event.occurred_at, record.at), "repeated")
+    reinforce(db, [event.id], min(event.occurred_at, record.at), "repeated")
 
 
-def reinforce(db: sqlite3.Connection, key: int, at: int, how: str) -> None:
-    uses, *curve = db.execute("SELECT uses, stability, reviewed_at FROM strength WHERE memory = ?", (key,)).fetchone()
-    trace = Trace(json.loads(uses), *curve)
-    trace.use(max(at, int(trace.uses[-1][0])), USE_WEIGHTS[how])
-    db.execute(
+def reinforce(db: sqlite3.Connection, memory_ids: list[str], at: int, how: str) -> None:
+    changed = []
+    for key, uses, stability, reviewed_at in db.execute(
+        """SELECT memory, uses, stability, reviewed_at FROM json_each(?) wanted
+        CROSS JOIN memories m ON m.id = wanted.value CROSS JOIN strength ON memory = m.key""",
+        (json.dumps(memory_ids),),
+    ).fetchall():
+        trace = Trace(json.loads(uses), stability, reviewed_at)
+        trace.use(max(at, int(trace.uses[-1][0])), USE_WEIGHTS[how])
+        changed.append((*_stored(trace), key))
+    db.executemany(
         """UPDATE strength SET access_count = access_count + 1, uses = ?, stability = ?, reviewed_at = ?
         WHERE memory = ?""",
-        (*_stored(trace), key),
+        changed,
     )
 
 

@@ -15,8 +15,8 @@ table(
 # A row that is not `joined` is an invitation.
 table(
     "memberships",
-    "agent TEXT, thread TEXT, audience TEXT NOT NULL, joined INTEGER NOT NULL, PRIMARY KEY (agent, thread)",
-    "(thread)",
+    "agent TEXT, thread TEXT, audience TEXT NOT NULL, joined INTEGER NOT NULL, PRIMARY KEY (agent, audience)",
+    "(thread, agent)",
 )
 
 _WITH_MEMBERSHIP = "threads LEFT JOIN memberships ON thread = name AND agent = :viewer"

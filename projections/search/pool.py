@@ -24,6 +24,7 @@ class Pool:
         self.meaning: Meaning | None = query.meaning(vectors.embedder) if vectors else None
         self._view, self._selection, self._vectors = view, selection, vectors
         self.rows: list[sqlite3.Row] = []
+        self._columns: dict[str, NDArray[np.int64]] = {}
         self.place: dict[int, int] = {}
         self.held = np.zeros((len(query.postings.terms), 0), bool)
         # Similarities, scaled so that unrelated text has 0 and the same text 1, whatever the model.
@@ -37,7 +38,9 @@ class Pool:
 
     def column(self, name: str) -> NDArray[np.int64]:
         """With -1 for null."""
-        return np.array([-1 if row[name] is None else row[name] for row in self.rows], np.int64)
+        if name not in self._columns:
+            self._columns[name] = np.array([-1 if row[name] is None else row[name] for row in self.rows], np.int64)
+        return self._columns[name]
 
     def places(self, name: str) -> NDArray[np.int64]:
         """Where the memory that each row's column names stands in the pool, or -1."""
@@ -57,11 +60,12 @@ class Pool:
         )
         self.place |= {row["key"]: place for place, row in enumerate(rows, len(self.rows))}
         self.rows += rows
+        self._columns.clear()
         self.held = np.hstack([self.held, self.query.postings.held_by(np.array([row["key"] for row in rows]))])
         self._compare(rows)
 
     def _compare(self, rows: Sequence[sqlite3.Row]) -> None:
-        cached = self._vectors.cache.get([row["text_hash"] for row in rows]) if self._vectors else {}
+        cached = self._vectors.cache.get_for_recall([row["text_hash"] for row in rows]) if self._vectors else {}
         is_embedded = np.array([row["text_hash"] in cached for row in rows], bool)
         cosines = np.zeros(len(rows), np.float32)
         matches = np.zeros((len(self.token_matches), len(rows)), np.float32)

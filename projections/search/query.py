@@ -1,6 +1,8 @@
 """What a query asks for: its terms and their rarity, the names in it, and the time that it is about."""
 
+import os
 import re
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -11,7 +13,7 @@ from mindbus.projections.search import keywords
 from mindbus.projections.search.periods import Period, periods_in
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.search.terms import FUNCTION_WORDS, is_latin, normalise, pieces, query_terms, terms
-from mindbus.projections.vectors.embedder import LONGEST_QUERY_CHARACTERS, Embedder, Floats, unit
+from mindbus.projections.vectors.embedder import LONGEST_QUERY_CHARACTERS, Embedder, Floats, QueryEmbedding, unit
 from mindbus.projections.view import View
 
 MOST_TERMS = 128
@@ -21,6 +23,9 @@ FUNCTION_WORD_WEIGHT = 0.3
 _ASKS_WHEN = re.compile(
     r"^\W*(?:since )?when\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date|time)\b|いつ|何[年月日時]|什么时候"
 )
+
+
+_embedding_threads = ThreadPoolExecutor(os.cpu_count(), "query")
 
 
 @dataclass(frozen=True)
@@ -41,26 +46,42 @@ class Meaning:
     share: float
 
 
-class Query:
-    def __init__(self, view: View, text: str, now: int, utc_offset: int = 0) -> None:
+class Wording:
+    """What can be read from a query without the store, so that the model can start on it at once."""
+
+    def __init__(self, text: str, now: int, utc_offset: int = 0) -> None:
         """`utc_offset`, in milliseconds, says when the caller's days begin."""
+        self.now, self.utc_offset = now, utc_offset
         self.literal = text.strip()
         self.text = normalise(text[:LONGEST_QUERY_CHARACTERS])
-        self.lowered = self.text.lower()
-        self.asks_when = bool(_ASKS_WHEN.search(self.lowered))
-        periods = periods_in(self.text, from_millis(now + utc_offset).date())[:MOST_PERIODS]
-        self.windows = [_window(view, period, now, utc_offset) for period in periods]
+        self.periods = periods_in(self.text, from_millis(now + utc_offset).date())[:MOST_PERIODS]
         # The words that name a time say when to look, not what the memory says.
-        self.topic = self.text
-        for start, end in (period.span for period in periods):
-            self.topic = self.topic[:start] + " " * (end - start) + self.topic[end:]
-        self.is_about_time_alone = bool(periods) and not terms(self.topic, content_only=True)
-        self.postings = keywords.Postings(view, query_terms(text)[:MOST_TERMS])
+        topic = self.text
+        for start, end in (period.span for period in self.periods):
+            topic = topic[:start] + " " * (end - start) + topic[end:]
+        self.is_about_time_alone = bool(self.periods) and not terms(topic, content_only=True)
+        self.topic = self.text if self.is_about_time_alone else topic
+        self._early: dict[Embedder, Future[QueryEmbedding]] = {}
+
+    def start_embedding(self, embedder: Embedder) -> None:
+        if embedder.is_loaded:
+            self._early[embedder] = _embedding_threads.submit(embedder.embed_query, self.topic)
+
+    def embedding(self, embedder: Embedder) -> QueryEmbedding:
+        return self._early[embedder].result() if embedder in self._early else embedder.embed_query(self.topic)
+
+
+class Query:
+    def __init__(self, view: View, wording: Wording) -> None:
+        self.wording = wording
+        self.lowered = wording.text.lower()
+        self.asks_when = bool(_ASKS_WHEN.search(self.lowered))
+        self.windows = [_window(view, period, wording.now, wording.utc_offset) for period in wording.periods]
+        self.postings = keywords.Postings(view, query_terms(wording.literal)[:MOST_TERMS])
 
     def meaning(self, embedder: Embedder) -> Meaning:
-        """Embed the query, weighing each token by how rare its word is in this store."""
-        text = self.text if self.is_about_time_alone else self.topic
-        embedded = embedder.embed_query(text)
+        """The embedded query, with each token weighed by how rare its word is in this store."""
+        text, embedded = self.wording.topic, self.wording.embedding(embedder)
         weights = np.zeros(len(embedded.spans), np.float32)
         unreadable = 0.0
         for start, end, word in pieces(text):
@@ -79,7 +100,7 @@ class Query:
             return Meaning(embedded.vector, embedded.tokens, weights, float(is_readable))
         weights /= readable
         vector = unit(weights @ embedded.tokens) if embedder.traits.pools_tokens else embedded.vector
-        return Meaning(vector, embedded.tokens, weights, readable / (readable + unreadable))
+        return Meaning(vector, embedded.tokens[weights > 0], weights[weights > 0], readable / (readable + unreadable))
 
 
 def _window(view: View, period: Period, now: int, utc_offset: int) -> Window:

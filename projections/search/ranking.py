@@ -13,7 +13,7 @@ from mindbus.projections.forgetting import Trace, layer_at
 from mindbus.projections.search import keywords, signals
 from mindbus.projections.search.contradictions import contradictions_among
 from mindbus.projections.search.pool import Pool
-from mindbus.projections.search.query import Query, narrowed
+from mindbus.projections.search.query import Query, Wording, narrowed
 from mindbus.projections.search.reranker import Reranker
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.search.signals import Points, Signals
@@ -49,15 +49,24 @@ class Ranked:
 class Ranker:
     view: View
     settings: RankingSettings
-    now: int
-    utc_offset: int = 0
+    wording: Wording
     vectors: VectorProjection | None = None
     reranker: Reranker | None = None
 
+    @property
+    def now(self) -> int:
+        return self.wording.now
+
     def rank(self, request: Recall, context_keys: Sequence[int]) -> list[Ranked]:
         selection = Selection.of(request)
-        pool = Pool(self.view, Query(self.view, request.query, self.now, self.utc_offset), selection, self.vectors)
-        literal_matches = self._gather(pool, selection, max(CANDIDATES_EACH_WAY, request.top_k))
+        query, limit = Query(self.view, self.wording), max(CANDIDATES_EACH_WAY, request.top_k)
+        literal_matches = (
+            [] if query.postings.terms else keywords.containing(self.view, self.wording.literal, selection, limit)
+        )
+        # Keywords come first, while the model is still at work on the query.
+        by_keywords = literal_matches + query.postings.best(selection, limit)
+        pool = Pool(self.view, query, selection, self.vectors)
+        pool.add(by_keywords + self._by_meaning_and_time(pool, selection, limit))
         arrivals = self._widen(pool, context_keys)
         if not pool.column("selected").any():
             return []
@@ -70,19 +79,16 @@ class Ranker:
             parts["reranker"] = self._reranked(self.reranker, pool, _total(parts))
         return self._choose(request, pool, parts, arrivals)
 
-    def _gather(self, pool: Pool, selection: Selection, limit: int) -> list[int]:
-        """Fill the pool by meaning, by keywords and by time. Gives what a query without terms matches literally."""
+    def _by_meaning_and_time(self, pool: Pool, selection: Selection, limit: int) -> list[int]:
         query, view = pool.query, self.view
-        literal = [] if query.postings.terms else keywords.containing(view, query.literal, selection, limit)
-        keys = literal + query.postings.best(selection, limit)
+        keys: list[int] = []
         for within in [selection, *(narrowed(selection, window) for window in query.windows)]:
-            wanted = limit if within is selection or query.is_about_time_alone else CANDIDATES_IN_PERIOD
+            wanted = limit if within is selection or self.wording.is_about_time_alone else CANDIDATES_IN_PERIOD
             if self.vectors and pool.meaning:
                 keys += self.vectors.nearest(pool.meaning.vector, view, within, wanted)
             elif within is not selection:
                 keys += lookup.newest(view, within, wanted, 0, deleted=False)[0]
-        pool.add(keys)
-        return literal
+        return keys
 
     def _widen(self, pool: Pool, context_keys: Sequence[int]) -> dict[int, Arrival]:
         """Add what lies next to the best so far in their threads, and what their links lead to."""
@@ -98,7 +104,7 @@ class Ranker:
     def _reranked(self, reranker: Reranker, pool: Pool, points: Points) -> Points:
         best = _best_selected(pool, points, RERANKED)
         texts = lookup.contents(self.view, [pool.rows[place]["key"] for place in best])
-        judged = reranker.judge(pool.query.text, texts)
+        judged = reranker.judge(self.wording.text, texts)
         result = np.full(len(pool), min(judged))
         result[best] = judged
         return np.asarray(RERANKER * result)

@@ -50,7 +50,11 @@ def _statement(text: str) -> Statement:
     text = normalise(text)
     affirmed, negations = _NEGATION.subn(" ", text)
     # Japanese negates by changing a verb's ending, which is written in hiragana.
-    topic = [term for term in terms(_NUMBER.sub(" ", affirmed), content_only=True) if not _has_hiragana(term)]
+    topic = [
+        term
+        for term in terms(_NUMBER.sub(" ", affirmed), content_only=True, whole_words=True)
+        if not _has_hiragana(term)
+    ]
     return Statement(tuple(dict.fromkeys(topic)), tuple(_NUMBER.findall(text)), negations % 2 == 1)
 
 

@@ -49,6 +49,10 @@ class Selection:
         return [row[0] for row in rows]
 
     @property
+    def is_narrow(self) -> bool:
+        return bool(self.labels or self.memory_types or self.kinds or self.min_salience or self.is_timed)
+
+    @property
     def is_timed(self) -> bool:
         return self.since is not None or self.until is not None
 

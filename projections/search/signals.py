@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mindbus.client.protocol import DEFAULT_AGENT
-from mindbus.core.times import DAY
+from mindbus.core.times import DAY, HOUR
 from mindbus.projections.search.pool import Pool
 from mindbus.projections.search.query import Query, Window
 from mindbus.projections.search.terms import FUNCTION_WORDS, is_latin, is_unspaced
@@ -32,6 +32,8 @@ PLAIN_LENGTH_TOKENS = 64
 # What share of a neighbour's better match a memory takes: from the two before it, and the two after.
 NEIGHBOUR_SHARES = (0.6, 0.6, 0.45, 0.3)
 ANSWER_SHARE = 1.0
+# The longer the pause between two memories, the likelier the subject has changed.
+NEIGHBOUR_FADE = HOUR
 SITTING = 0.3
 SUBSTANCE = 1.3
 FULL_SUBSTANCE_WORDS = 25
@@ -42,6 +44,7 @@ TIME = 5.5
 DATED = 2.0
 # Things are mostly told after they happen, so a period fades more slowly after its end than before its start.
 FADE_BEFORE, FADE_AFTER = 1 * DAY, 7 * DAY
+JUST_OUTSIDE = 0.6
 LONGEST_TOLD_PERIOD = 31 * DAY
 
 
@@ -68,8 +71,12 @@ def context_signals(pool: Pool, own: Points) -> Signals:
     matches, weights = _matches_by_part(pool)
     neighbours = _neighbours(pool)
     shares = [np.where(asks[neighbours[0]] == 1, ANSWER_SHARE, NEIGHBOUR_SHARES[0]), *NEIGHBOUR_SHARES[1:]]
+    at = pool.column("occurred_at")
     gains = [
-        np.maximum(matches[:, places] - matches, 0) * (places >= 0) * share
+        np.maximum(matches[:, places] - matches, 0)
+        * (places >= 0)
+        * share
+        * np.exp(-abs(at[places] - at) / NEIGHBOUR_FADE)
         for places, share in zip(neighbours, shares, strict=True)
     ]
     sittings = np.unique(pool.column("sitting"), return_inverse=True)[1]
@@ -93,7 +100,7 @@ def framing_signals(pool: Pool) -> Signals:
     time = np.zeros(len(pool))
     for window in query.windows:
         time = np.maximum(time, _closeness(pool, window))
-    time *= KEYWORDS_ALONE if query.is_about_time_alone else TIME
+    time *= KEYWORDS_ALONE if query.wording.is_about_time_alone else TIME
     if query.asks_when:
         time += DATED * np.array([row["periods"] is not None for row in pool.rows])
     return {"subject": SUBJECT * np.array([named[each] for each in names], float), "time": time}
@@ -132,7 +139,7 @@ def _closeness(pool: Pool, window: Window) -> Points:
     """1 for a memory from within the window, or one that tells of it ("yesterday"); less with distance."""
     at = pool.column("occurred_at")
     distance = np.maximum(window.since - at, 0) / FADE_BEFORE + np.maximum(at - window.until, 0) / FADE_AFTER
-    closeness = np.where((at >= window.since) & (at < window.until), 1, 0.8 * np.exp(-distance))
+    closeness = np.where((at >= window.since) & (at < window.until), 1, JUST_OUTSIDE * np.exp(-distance))
     longest = max(LONGEST_TOLD_PERIOD, window.until - window.since)
     for place, row in enumerate(pool.rows):
         for since, until in json.loads(row["periods"]) if row["periods"] else ():

@@ -45,13 +45,13 @@ def normalise(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("’", "'")
 
 
-def terms(text: str, *, content_only: bool = False) -> list[str]:
-    """With `content_only`, function words are left out."""
+def terms(text: str, *, content_only: bool = False, whole_words: bool = False) -> list[str]:
+    """With `content_only`, function words are left out; with `whole_words`, the parts of identifiers."""
     found: list[str] = []
     for unspaced, word, sign, symbol in _PIECE.findall(normalise(text)):
         if word:
             if not (content_only and word.lower() in FUNCTION_WORDS):
-                found += _word_terms(word)
+                found += _word_terms(word)[: 1 if whole_words else None]
             if sign:
                 found.append(_plain(word) + ("plusplus" if sign == "++" else "sharp"))
         else:

@@ -11,11 +11,14 @@ from mindbus.projections.database import open_sqlite, transaction
 from mindbus.projections.vectors.embedder import Embedding
 
 _BATCH = 500
+KEPT_IN_MEMORY_BYTES = 48 * 2**20
 
 
 class EmbeddingCache:
     def __init__(self, path: Path) -> None:
         self._lock = threading.Lock()
+        self._recent: dict[bytes, Embedding] = {}
+        self._recent_bytes = 0
         try:
             self._db = self._open(path)
         except sqlite3.OperationalError:
@@ -53,6 +56,16 @@ class EmbeddingCache:
             )
             for key, size, token_bytes, vectors, bits in rows
         }
+
+    def get_for_recall(self, hashes: Collection[bytes]) -> dict[bytes, Embedding]:
+        """As `get`, but keeping what it reads, since the same memories come up again and again."""
+        recent = self._recent
+        fetched = self.get([key for key in hashes if key not in recent])
+        recent |= fetched
+        self._recent_bytes += sum(each.vectors.nbytes + each.token_bits.nbytes for each in fetched.values())
+        if self._recent_bytes > KEPT_IN_MEMORY_BYTES:
+            self._recent, self._recent_bytes = {}, 0
+        return {key: recent[key] for key in hashes if key in recent}
 
     def put(self, embeddings: Mapping[bytes, Embedding]) -> None:
         rows = [

@@ -35,6 +35,7 @@ _PROBES = (
     "Interest on the loan is paid every quarter",
 )
 _TRANSLATED_PROBE = "フェリーは毎朝七時に港を出発します"
+_BLOCK = 192
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
 
 
@@ -104,8 +105,14 @@ class ModelTraits:
 def token_similarities(query_tokens: Floats, bits: Bits) -> Floats:
     """The cosine of each query token with each token that is known by its signs."""
     size = query_tokens.shape[1]
-    signs = _SIGNS.take(bits, axis=0).reshape(len(bits), -1)[:, :size]
-    return (query_tokens / np.float32(size**0.5)) @ signs.T
+    scaled = np.ascontiguousarray(query_tokens.T / np.float32(size**0.5))
+    similarities = np.empty((len(bits), len(query_tokens)), np.float32)
+    # In blocks, so that the unpacked signs stay in the processor's cache.
+    for start in range(0, len(bits), _BLOCK):
+        block = bits[start : start + _BLOCK]
+        signs = _SIGNS.take(block, axis=0).reshape(len(block), -1)[:, :size]
+        np.matmul(signs, scaled, out=similarities[start : start + _BLOCK])
+    return similarities.T
 
 
 class ModelUnavailable(Unavailable):

@@ -132,21 +132,24 @@ class VectorProjection:
             self._save()
             self._has_unflushed_points = False
 
-    def nearest(self, vector: Floats, view: View, selection: Selection, limit: int) -> dict[int, float]:
-        """The best cosine of each of the nearest memories that the viewer may see and the selection allows."""
+    def nearest(self, vector: Floats, view: View, selection: Selection, limit: int) -> list[int]:
+        """The nearest memories among those that the viewer may see and the selection allows."""
+        if not selection.is_narrow:
+            # Filtering triples the cost of a search, and mostly removes little.
+            found = selection.among(view, self._search(vector, limit + limit // 2, [], []))
+            if len(found) >= limit:
+                return found[:limit]
         must, must_not = _conditions(view, selection)
-        found: dict[int, float] = {}
-        while len(found) < limit:
-            # Asking again keeps the many chunks of one long memory from crowding out the others.
-            seen = [AnyOf("memory", list(found))] if found else []
-            with self._index_lock:
-                points = self._index.search(vector, 2 * limit, must, [*must_not, *seen]) if self._index else []
-            for point_id, score in points:
-                if len(found) < limit:
-                    found.setdefault(point_id // MOST_CHUNKS, score)
-            if len(points) < 2 * limit:
-                break
-        return found
+        found = []
+        # Asking again keeps the many chunks of one long memory from crowding out the others.
+        while len(found) < limit and (more := self._search(vector, 2 * limit, must, [*must_not, *_among(found)])):
+            found += more
+        return found[:limit]
+
+    def _search(self, vector: Floats, limit: int, must: list[Condition], must_not: list[Condition]) -> list[int]:
+        with self._index_lock:
+            points = self._index.search(vector, limit, must, must_not) if self._index else []
+        return list(dict.fromkeys(point_id // MOST_CHUNKS for point_id, _ in points))
 
     def _embed(self, rows: Sequence[sqlite3.Row]) -> tuple[Sequence[sqlite3.Row], list[Point]]:
         """Make points for as many rows as there is time for."""
@@ -216,6 +219,10 @@ def _payload(row: sqlite3.Row) -> dict[str, Any]:
         "salience": row["salience"],
         "occurred": [float(at) for at in json.loads(row["occurred"])],
     }
+
+
+def _among(keys: list[int]) -> list[Condition]:
+    return [AnyOf("memory", keys)] if keys else []
 
 
 def _conditions(view: View, selection: Selection) -> tuple[list[Condition], list[Condition]]:

@@ -8,6 +8,7 @@ from mindbus.errors import describe
 from mindbus.families.recall import Hit, Hits, MemoriesAccessed, Recall
 from mindbus.projections import lookup
 from mindbus.projections.families import threads
+from mindbus.projections.search.query import Wording
 from mindbus.projections.search.ranking import Ranked, Ranker
 from mindbus.projections.search.reranker import Reranker
 from mindbus.projections.vectors.projection import VectorProjection
@@ -26,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 @handles
 def recall(call: Call, request: Recall) -> Hits:
+    wording = Wording(request.query, call.now(), call.caller.utc_offset)
+    wording.start_embedding(call.service.projector.embedder)
     if request.thread:
         _join_if_possible(call, request.thread)
     reranker = _reranker_when_ready(call)
@@ -34,7 +37,7 @@ def recall(call: Call, request: Recall) -> Hits:
         with serving.database.snapshot() as db:
             view = View(db, call.agent)
             context = [_key_of(view, memory_id) for memory_id in request.context_ids]
-            ranker = Ranker(view, call.service.settings.ranking, call.now(), call.caller.utc_offset, vectors, reranker)
+            ranker = Ranker(view, call.service.settings.ranking, wording, vectors, reranker)
             hits = _hits(ranker, _rank(call, ranker, request, context))
     if hits:
         call.record(MemoriesAccessed(ids=[hit.id for hit in hits], how="recalled"))

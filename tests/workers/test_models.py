@@ -1,0 +1,91 @@
+"""Other models. They are cut from the default one, or built here, so that the tests download nothing more."""
+
+import shutil
+import threading
+
+import onnx
+import onnx.parser
+import pytest
+
+from mindbus.projections.vectors.embedder import Embedder
+from tests.support import contents, eventually
+
+FACTS = ["Staging runs Postgres 16", "My puppy barks at the postman", "Lunch is at noon", "The zebra is striped"]
+
+
+@pytest.fixture
+def folder(store, tmp_path):
+    """A copy of the default model."""
+    source = next((store.settings.cache_dir / "models").glob("models--Xenova--all-MiniLM-L6-v2/snapshots/*"))
+    shutil.copytree(source, tmp_path / "model")
+    (tmp_path / "model/onnx/model_quantized.onnx").rename(tmp_path / "model/onnx/model.onnx")
+    return tmp_path / "model"
+
+
+def keep_dimensions(folder, dimensions):
+    model = onnx.load(folder / "onnx/model.onnx")
+    model.graph.initializer.append(
+        onnx.helper.make_tensor("kept", onnx.TensorProto.INT64, [len(dimensions)], dimensions)
+    )
+    model.graph.node.append(onnx.helper.make_node("Gather", [model.graph.output.pop().name, "kept"], ["cut"], axis=2))
+    model.graph.output.append(onnx.helper.make_tensor_value_info("cut", onnx.TensorProto.FLOAT, None))
+    onnx.save(model, folder / "onnx/model.onnx")
+
+
+@pytest.mark.parametrize("dimensions", [range(383, -1, -1), range(250)], ids=["same size", "another size"])
+def test_a_changed_model_is_indexed_in_the_background_while_the_old_one_answers(
+    store, builder, folder, monkeypatch, dimensions
+):
+    builder.remember_many(FACTS[:3])
+    builder.recall("warm up")
+    keep_dimensions(folder, list(dimensions))
+    may_embed, embed = threading.Event(), Embedder.embed
+
+    def held_back(self, text):
+        assert self.spec.name != str(folder) or may_embed.wait(60)
+        return embed(self, text)
+
+    monkeypatch.setattr(Embedder, "embed", held_back)
+    store.restart(model=str(folder))
+    builder.remember(FACTS[3])
+    hits = builder.recall("an African animal")
+    assert (hits[0].content, hits.warnings) == (FACTS[3], [])
+    assert [(each.name, each.backlog) for each in builder.status().projections[1:]] == [
+        ("vectors", 4),
+        ("vectors (earlier model)", 0),
+    ]
+    may_embed.set()
+    eventually(lambda: len(list(store.home.projections.glob("*/vectors-*"))) == 1)
+    assert [builder.recall(query)[0].content for query in ("which database?", "noisy dog")] == FACTS[:2]
+    assert len(builder.status().projections) == 2
+
+
+def test_a_cross_encoder_has_its_say(store, builder, folder):
+    zebra = store.service.projector.embedder
+    zebra.load()
+    likes_zebras = f"""<ir_version: 8, opset_import: ["" : 17]>
+    judge (int64[b, s] input_ids) => (float[b, 1] logits) {{
+        wanted = Constant<value = int64 {{{zebra._splitter.token_to_id("zebra")}}}>()
+        scale = Constant<value = float {{20}}>()
+        offset = Constant<value = float {{10}}>()
+        same = Equal(input_ids, wanted)
+        ones = Cast<to = 1>(same)
+        any = ReduceMax<axes = [1]>(ones)
+        scaled = Mul(any, scale)
+        logits = Sub(scaled, offset)
+    }}"""
+    onnx.save(onnx.parser.parse_model(likes_zebras), folder / "onnx/model.onnx")
+    builder.remember_many(FACTS)
+    assert builder.recall("noisy dog")[0].content == FACTS[1]
+    store.restart(reranker=str(folder))
+    hits = builder.recall("noisy dog", explain=True)
+    assert (contents(hits)[:2], hits[0].explanation.points["reranker"]) == ([FACTS[3], FACTS[1]], 5)
+
+
+def test_a_cross_encoder_that_cannot_load_is_done_without(store, builder, folder):
+    (folder / "onnx/model.onnx").write_bytes(b"truncated")
+    store.restart(reranker=str(folder))
+    builder.remember_many(FACTS)
+    hits = builder.recall("noisy dog")
+    assert hits[0].content == FACTS[1]
+    assert "Check the `reranker` setting" in hits.warnings[0]
