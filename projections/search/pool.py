@@ -31,6 +31,7 @@ class Pool:
         self.cosines = np.zeros(0, np.float32)
         self.token_matches = np.zeros((len(self.meaning.tokens) if self.meaning else 0, 0), np.float32)
         self.token_counts = np.zeros(0, np.int64)
+        self._first_chunks: list[Floats] = []
         self.is_embedded = np.zeros(0, bool)
 
     def __len__(self) -> int:
@@ -45,6 +46,16 @@ class Pool:
     def places(self, name: str) -> NDArray[np.int64]:
         """Where the memory that each row's column names stands in the pool, or -1."""
         return np.array([self.place.get(row[name], -1) for row in self.rows], np.int64)
+
+    def typicality(self) -> Floats:
+        """How alike each memory is to the others here, beyond what is usual among them."""
+        result = np.zeros(len(self), np.float32)
+        if self._vectors and self._first_chunks:
+            vectors = np.concatenate(self._first_chunks)
+            # Padded, since a handful of memories says nothing of what is typical.
+            alike = self._vectors.embedder.traits.scale_cosines(vectors @ vectors.sum(0) / (len(vectors) + 20))
+            result[self.is_embedded] = alike - alike.mean()
+        return result
 
     def add(self, keys: Iterable[int | None]) -> None:
         """A memory that fails the caller's filters may lend context, but is not `selected`."""
@@ -73,8 +84,10 @@ class Pool:
         if self._vectors and self.meaning and cached:
             traits = self._vectors.embedder.traits
             embeddings = [cached[row["text_hash"]] for row in rows if row["text_hash"] in cached]
-            by_chunk = np.concatenate([each.vectors for each in embeddings]) @ self.meaning.vector
+            chunks = np.concatenate([each.vectors for each in embeddings])
+            by_chunk = chunks @ self.meaning.vector
             starts = _starts([len(each.vectors) for each in embeddings])
+            self._first_chunks.append(chunks[starts])
             cosines[is_embedded] = traits.scale_cosines(np.maximum.reduceat(by_chunk, starts))
             bits = [_tokens_to_compare(each, by_chunk, start) for each, start in zip(embeddings, starts, strict=True)]
             counts[is_embedded] = [len(each) for each in bits]

@@ -22,13 +22,14 @@ from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.projections.view import View
 from mindbus.settings import RankingSettings
 
-CANDIDATES_EACH_WAY = 40
+CANDIDATES_EACH_WAY = 50
 CANDIDATES_IN_PERIOD = 30
-NEIGHBOURHOODS = 12
+NEIGHBOURHOODS = 16
 LINK_SOURCES = 5
 CONTEXT_SHARE = 0.8
 RERANKED = 30
-RERANKER = 0.5
+# Cross-encoders are stern: even a fair answer often has a logit of about -5.
+RERANKER, NEUTRAL_LOGIT = 0.25, -5.0
 # A score is the logistic function of points: 0.5 at the midpoint, and 0.73 one spread above it.
 SCORE_MIDPOINT, SCORE_SPREAD = 7.0, 2.5
 
@@ -73,6 +74,7 @@ class Ranker:
         parts = signals.text_signals(pool)
         parts["keywords"] += signals.KEYWORDS_ALONE * np.isin(pool.column("key"), literal_matches)
         parts |= signals.context_signals(pool, _total(parts))
+        parts["distinctness"] = signals.distinctness(pool)
         parts |= signals.framing_signals(pool)
         parts["links"] = _link_points(pool, _total(parts), arrivals)
         if self.reranker:
@@ -107,7 +109,7 @@ class Ranker:
         judged = reranker.judge(self.wording.text, texts)
         result = np.full(len(pool), min(judged))
         result[best] = judged
-        return np.asarray(RERANKER * result)
+        return np.asarray(RERANKER * (result - NEUTRAL_LOGIT))
 
     def _choose(self, request: Recall, pool: Pool, parts: Signals, arrivals: dict[int, Arrival]) -> list[Ranked]:
         points = _total(parts)

@@ -38,6 +38,10 @@ SITTING = 0.3
 SUBSTANCE = 1.3
 FULL_SUBSTANCE_WORDS = 25
 QUESTION = -0.5
+# A conversation tends to open with the news, and a remark that says when is a report rather than a pleasantry.
+REPORT = 0.5
+# What resembles everything is near every query, and the answer to few.
+TYPICAL = -3.0
 
 SUBJECT = 2.5
 TIME = 5.5
@@ -84,11 +88,12 @@ def context_signals(pool: Pool, own: Points) -> Signals:
     np.maximum.at(best_in_sitting, sittings, own)
     # Small talk is a thing of conversations. A terse note that stands alone is as good as a long one.
     in_conversation = (pool.column("previous") >= 0) | (pool.column("following") >= 0)
+    is_report = (pool.column("previous") < 0) | _tells_a_time(pool)
     brevity = np.log(np.minimum(pool.column("words") + 1, FULL_SUBSTANCE_WORDS) / FULL_SUBSTANCE_WORDS)
     return {
         "neighbours": weights @ np.max(gains, axis=0),
         "sitting": SITTING * (best_in_sitting[sittings] - own),
-        "substance": in_conversation * (SUBSTANCE * brevity + QUESTION * asks),
+        "substance": in_conversation * (SUBSTANCE * brevity + QUESTION * asks + REPORT * is_report),
     }
 
 
@@ -102,8 +107,16 @@ def framing_signals(pool: Pool) -> Signals:
         time = np.maximum(time, _closeness(pool, window))
     time *= KEYWORDS_ALONE if query.wording.is_about_time_alone else TIME
     if query.asks_when:
-        time += DATED * np.array([row["periods"] is not None for row in pool.rows])
+        time += DATED * _tells_a_time(pool)
     return {"subject": SUBJECT * np.array([named[each] for each in names], float), "time": time}
+
+
+def distinctness(pool: Pool) -> Points:
+    return TYPICAL * _model_share(pool) * pool.typicality().clip(-0.25, 0.25)
+
+
+def _tells_a_time(pool: Pool) -> NDArray[np.bool_]:
+    return np.array([row["periods"] is not None for row in pool.rows], bool)
 
 
 def _model_share(pool: Pool) -> Points:
