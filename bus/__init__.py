@@ -1,6 +1,6 @@
 """An event-sourced memory bus for AI agents. The names exported here are the whole Python interface."""
 
-from mindbus.client.blocking import Client, connect
+from mindbus.client.clients import AsyncClient, Client, connect, connect_async
 from mindbus.errors import (
     Conflict,
     InvalidInput,
@@ -18,6 +18,7 @@ from mindbus.version import VERSION
 
 __version__ = VERSION
 __all__ = [
+    "AsyncClient",
     "Client",
     "Conflict",
     "Hit",
@@ -31,4 +32,5 @@ __all__ = [
     "StorageFull",
     "Unavailable",
     "connect",
+    "connect_async",
 ]

@@ -17,6 +17,11 @@ class InvalidInput(MindbusError):
     http_status = 422
 
 
+class TooLarge(InvalidInput):
+    code = "too_large"
+    http_status = 413
+
+
 class NotFound(MindbusError):
     """No such thing exists, or the caller may not see it."""
 

@@ -62,8 +62,8 @@ def _typer_parameter(parameter: Parameter) -> inspect.Parameter:
     """Values go to the server as typed, so that one validator words every refusal."""
     help_text = parameter.description
     help_text += f" One of: {', '.join(parameter.choices)}." if parameter.choices else ""
-    help_text += " Repeat it, or separate by commas." if parameter.is_list else ""
-    help_text += " - reads standard input." if parameter.is_prose else ""
+    help_text += " Repeat it for more." if parameter.is_list else ""
+    help_text += " - reads standard input." if parameter.is_prose and not parameter.is_list else ""
     settings: dict[str, Any] = {
         "help": help_text,
         "show_default": str(parameter.default) if parameter.default else False,
@@ -71,6 +71,10 @@ def _typer_parameter(parameter: Parameter) -> inspect.Parameter:
     if parameter.choices:
         settings["autocompletion"] = lambda incomplete: [c for c in parameter.choices if c.startswith(incomplete)]
     kind: Any = list[str] if parameter.is_list else str
+    if parameter.is_positional and not parameter.required:
+        return inspect.Parameter(
+            parameter.name, KEYWORD, annotation=Annotated[kind | None, typer.Argument(**settings)], default=None
+        )
     if parameter.required:
         return inspect.Parameter(parameter.name, KEYWORD, annotation=Annotated[kind, typer.Argument(**settings)])
     name = parameter.name.replace("_", "-")
@@ -85,6 +89,8 @@ def _typer_parameter(parameter: Parameter) -> inspect.Parameter:
 
 def _value(parameter: Parameter, given: Any) -> Any:
     if parameter.is_list and given:
+        if parameter.is_prose:
+            return given
         if len(given) == 1 and given[0].lstrip().startswith("["):
             return given[0]
         return [item for each in given for item in map(str.strip, each.split(",")) if item]

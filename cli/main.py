@@ -31,6 +31,10 @@ WRITTEN_COMMANDS = {
     "restart": "processes",
     "doctor": "doctor",
     "demo": "demo",
+    "ingest_file": "bulk",
+    "mcp": "agents",
+    "setup": "agents",
+    "token": "tokens",
 }
 
 
@@ -42,7 +46,7 @@ class Commands(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         name = cmd_name.replace("-", "_")
-        function: Callable[..., None]
+        function: Callable[..., None] | typer.Typer
         if name in WRITTEN_COMMANDS:
             function = getattr(importlib.import_module(f"mindbus.cli.commands.{WRITTEN_COMMANDS[name]}"), name)
         elif name in OPERATIONS:
@@ -53,6 +57,8 @@ class Commands(TyperGroup):
             nearest = get_close_matches(cmd_name, self.list_commands(ctx), n=1)
             remedy = f"Did you mean {nearest[0]!r}?" if nearest else "See `mindbus --help`."
             _fail(f"There is no command {cmd_name!r}. {remedy}", 2)
+        if isinstance(function, typer.Typer):
+            return typer.main.get_command(function)
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
         single.command(name.replace("_", "-"))(function)
         return typer.main.get_command(single)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -16,6 +17,9 @@ PREVIEW_CHARACTERS = 400
 # Control characters, and those that reorder text on the screen.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PROSE = {
+    "title",
+    "file",
+    "record",
     "contradicts",
     "content",
     "detail",
@@ -27,10 +31,11 @@ _PROSE = {
     "error",
     "reason",
 }
-_TIMES = {"at", "occurred_at", "created_at", "updated_at", "sent_at", "last_seen"}
+_TIMES = {"at", "occurred_at", "created_at", "updated_at", "sent_at", "last_seen", "started_at", "ended_at"}
 _HEADINGS = {"agent_id": "agent", "memory_type": "type", "occurred_at": "when", "set_aside_count": "set aside"}
+_MEMORY_COLUMNS = ["id", "role", "link_type", "weight", "agent_id", "occurred_at", "record", "content"]
 _COLUMNS = {
-    "list_memories": ["id", "agent_id", "occurred_at", "content"],
+    "list_episodes": ["id", "agent_id", "started_at", "ended_at", "step_count", "title"],
     "list_threads": ["name", "closed", "joined", "members", "invited"],
     "list_agents": ["id", "display_name", "specialization", "last_seen"],
     "doctor": ["check", "result", "detail"],
@@ -73,6 +78,8 @@ def _value(name: str, value: object) -> str:
         return f"{value:.2f}"
     if isinstance(value, list):
         return ", ".join(_value(name, item) for item in value)
+    if name == "record" and isinstance(value, dict):
+        return f"worked {value['successes']} of {value['successes'] + value['failures']}"
     if isinstance(value, dict):
         return _safe(json.dumps(value, ensure_ascii=False))
     if name in _TIMES and isinstance(value, str) and not value.startswith(("0001", "9999")):
@@ -88,7 +95,8 @@ def _table(items: Sequence[Fields], columns: Sequence[str] | None = None, *, pre
     if not items:
         console.print("Nothing found.", style="dim")
         return
-    shown = [name for name in columns or items[0] if any(item[name] not in (None, []) for item in items)]
+    columns = columns or (_MEMORY_COLUMNS if "memory_type" in items[0] else list(items[0]))
+    shown = [name for name in columns if any(item.get(name) not in (None, []) for item in items)]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in shown:
         table.add_column(_HEADINGS.get(name, name.replace("_", " ")), overflow="fold", no_wrap=name not in _PROSE)
@@ -158,6 +166,17 @@ def _status(reply: Fields) -> None:
             console.print(Text(f"{projection['name']} set aside event {item['position']}: {_safe(item['reason'])}"))
 
 
+def _setup(reply: Fields) -> None:
+    for item in reply["items"]:
+        console.print(f"{_safe(item['file'])}: {item['action']}", soft_wrap=True)
+    if reply["command"]:
+        console.print(f"Once restarted, the client runs: {_safe(shlex.join(reply['command']))}", soft_wrap=True)
+
+
+def _counts(reply: Fields) -> None:
+    _fields({name: value for name, value in reply.items() if name != "ids"})
+
+
 def _hits(reply: Fields) -> None:
     _table(reply["items"], ["score", "id", "agent_id", "contradicts", "superseded_by", "content"], preview=True)
     for hit in reply["items"]:
@@ -175,10 +194,13 @@ _RENDERERS: dict[str, Callable[[Fields], None]] = {
     "check_inbox": _inbox,
     "recall": _hits,
     "event": _event,
+    "setup": _setup,
+    "token": lambda reply: console.print(reply["token"], soft_wrap=True),
     "log": _log,
     "status": _status,
     "digest": lambda reply: console.print(reply["digest"], soft_wrap=True),
-    "remember_many": lambda reply: _fields({name: value for name, value in reply.items() if name != "ids"}),
+    "remember_many": _counts,
+    "ingest_file": _counts,
     "stop": lambda reply: console.print(
         f"Stopped: {', '.join(reply['stopped'])}." if reply["stopped"] else "Not running."
     ),

@@ -22,6 +22,17 @@ class Output(StrEnum):
     compact = "compact"
 
 
+class ToolSet(StrEnum):
+    core = "core"
+    cerebro = "cerebro"
+    brain = "brain"
+    brainctl = "brainctl"
+    all = "all"
+
+
+ToolSetOption = Annotated[
+    ToolSet, typer.Option(help="Which MCP tools to list. The others stay reachable through call_tool.")
+]
 AgentOption = Annotated[
     str | None, typer.Option("--agent", "-a", help="Act as this agent. Default: MINDBUS_AGENT, else 'default'.")
 ]
@@ -61,7 +72,7 @@ class Session:
 
     def peek(self, operation: str) -> dict[str, Any]:
         """Ask a server that is running, briefly. Raises OSError if there is none, or it does not answer."""
-        return dict(json.loads(self.transport.send(operation, b"{}", "", PEEK_SECONDS)))
+        return dict(json.loads(self.transport.peek(OPERATIONS[operation], PEEK_SECONDS)))
 
     def show(self, name: str, reply: dict[str, Any]) -> None:
         if self.output is Output.text:

@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Self
 
+from mindbus.files import write_atomically
 from mindbus.home import Home
 from mindbus.projections.database import Database
-from mindbus.projections.files import write_atomically
 from mindbus.projections.vectors.edge import EdgeIndex
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.projections.vectors.index import VectorIndex

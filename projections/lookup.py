@@ -7,18 +7,14 @@ from typing import Any
 
 from mindbus.core.times import from_millis
 from mindbus.families.memories import (
-    SHARED_AUDIENCE,
-    thread_audience,
+    Memories,
+    Memory,
+    visibility_of,
 )
+from mindbus.projections.families.knowledge import track_record
 from mindbus.projections.forgetting import layer_at
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
-
-
-def visibility_of(audience: str) -> str:
-    if audience == SHARED_AUDIENCE:
-        return "shared"
-    return "thread" if audience.startswith(thread_audience("")) else "private"
 
 
 def find(view: View, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row | None:
@@ -30,7 +26,8 @@ def find_original(view: View, fingerprint: str, *, or_superseded: bool = False) 
     """The latest memory that this text would repeat."""
     selection = Selection(include_superseded=or_superseded)
     return view.row(
-        f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND {selection.sql} ORDER BY key DESC LIMIT 1",
+        f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND status IS NOT 'resolved' AND {selection.sql}"
+        " ORDER BY key DESC LIMIT 1",
         fingerprint=fingerprint,
     )
 
@@ -61,20 +58,28 @@ def newest(view: View, selection: Selection, limit: int, offset: int, *, deleted
     return [row[0] for row in rows], omitted
 
 
+def as_memories(view: View, keys: Sequence[int], now: int, omitted: int = 0) -> Memories:
+    return Memories(items=[Memory(**fields) for fields in describe(view, keys, now)], omitted=omitted)
+
+
 def describe(view: View, keys: Sequence[int], now: int) -> list[dict[str, Any]]:
     """The fields of a `Memory` for each key, in order."""
     rows = view.rows(
         """SELECT m.*, content, tags, concepts, access_count, layer,
             (SELECT n.id FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key ORDER BY new DESC)
-            AS superseded_by
+            AS superseded_by, successes, failures,
+            (SELECT json_object('path', path, 'position', ordinal) FROM chunks JOIN sources USING (source)
+                WHERE chunks.memory = m.key AND (sources.audience = m.audience OR m.owner = :viewer)) AS source
         FROM json_each(:keys) wanted CROSS JOIN permitted m ON m.key = wanted.value
-        JOIN texts ON texts.memory = m.key JOIN strength ON strength.memory = m.key ORDER BY wanted.key""",
+        JOIN texts ON texts.memory = m.key JOIN strength ON strength.memory = m.key
+        LEFT JOIN outcomes ON outcomes.memory = m.key ORDER BY wanted.key""",
         keys=list(keys),
     )
     return [
         dict(row)
-        | {"tags": json.loads(row["tags"]), "visibility": visibility_of(row["audience"]), "agent_id": row["owner"]}
-        | {"concepts": json.loads(row["concepts"])}
+        | {"tags": json.loads(row["tags"]), "visibility": visibility_of(row["audience"]), "agent_id": row["author"]}
+        | {"concepts": json.loads(row["concepts"]), "source": row["source"] and json.loads(row["source"])}
+        | {"record": None if row["successes"] is None else track_record(row["successes"], row["failures"])}
         | {"layer": layer_at(row["layer"], row["access_count"], row["created_at"], now)}
         | {name: from_millis(row[name]) for name in ("occurred_at", "created_at", "updated_at")}
         for row in rows

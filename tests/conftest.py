@@ -7,7 +7,7 @@ from mindbus.log.connection import redis_url
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.settings import Settings
 from mindbus.workers.server.private_redis import PrivateRedis
-from tests.support import RealHome, Store
+from tests.support import HttpServer, RealHome, Store
 
 # No test may reach the developer's own store. The contract tests alone use a Qdrant server, if one is named.
 QDRANT_URL = os.environ.get("MINDBUS_QDRANT_URL") or os.environ.get("TEST_QDRANT_URL", "")
@@ -70,3 +70,15 @@ def running(tmp_path_factory):
     home.agent("default").status()
     yield home
     home.stop()
+
+
+@pytest.fixture(scope="module")
+def http(running):
+    server = HttpServer(running)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def anyio_backend():
+    return "asyncio"

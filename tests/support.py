@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import uuid
 from pathlib import Path
 
 from mindbus import Client, connect
+from mindbus.cli.http.tokens import Tokens
 from mindbus.client.processes import ProcessLock, stop_processes, wait_until
 from mindbus.client.protocol import encode_arguments
 from mindbus.core.times import system_clock
@@ -136,3 +138,24 @@ class RealHome:
 
     def stop(self):
         stop_processes(self.home)
+
+
+class HttpServer:
+    """`mindbus serve --http` on a free loopback port."""
+
+    def __init__(self, real, *options):
+        self.real = real
+        self.log = real.path.parent / "http.log"
+        with self.log.open("w") as log:
+            command = [MINDBUS, "serve", "--http", "--port", "0", *options]
+            self.process = subprocess.Popen(command, env=real.environment(), stderr=log, stdout=log)
+        eventually(lambda: "Serving" in self.log.read_text() or self.process.poll() is not None, 60)
+        self.url = re.search(r"Listening on (\S+)", self.log.read_text())[1]
+
+    def headers(self, agent):
+        return {"authorization": f"Bearer {Tokens(self.real.home).create(agent)['token']}"}
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(30) == 0
+        assert "Traceback" not in self.log.read_text()

@@ -46,6 +46,9 @@ class Caller:
     agent: str
     project: str | None = None
     repository: str | None = None
+    # Where a relative path starts. A remote caller has no such place, and may read no file here.
+    directory: str | None = None
+    is_remote: bool = False
     # In milliseconds; says what the caller means by "yesterday".
     utc_offset: int = 0
     request_id: str = field(default_factory=lambda: os.urandom(16).hex())

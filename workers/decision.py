@@ -18,6 +18,13 @@ def no_such_memory(memory_id: str) -> NotFound:
     return NotFound(f"There is no memory {memory_id!r}. Check the id with recall or list_memories.")
 
 
+def visible_key(view: View, memory_id: str) -> int:
+    row = lookup.find(view, memory_id)
+    if row is None:
+        raise no_such_memory(memory_id)
+    return int(row["key"])
+
+
 class Decision:
     """Redis refuses its events if any subject in `relied_on` changed after the snapshot, and it is then made again."""
 

@@ -1,4 +1,4 @@
-"""One kept-alive HTTP connection on a Unix socket. http.client would add a fifth to the time of a call."""
+"""One kept-alive HTTP connection on a Unix socket. http.client is slower to import and to call, and cannot await."""
 
 import socket
 from collections.abc import Mapping
@@ -6,15 +6,29 @@ from contextlib import suppress
 
 from httptools import HttpParserError, HttpResponseParser
 
+READ_BYTES = 65536
+
 
 class _Response:
     def __init__(self) -> None:
-        self.chunks: list[bytes] = []
+        self._chunks: list[bytes] = []
         self.is_complete = False
-        self.on_body = self.chunks.append
+        self.on_body = self._chunks.append
+        self._parser = HttpResponseParser(self)
 
     def on_message_complete(self) -> None:
         self.is_complete = True
+
+    def feed(self, received: bytes) -> None:
+        if not received:
+            raise ConnectionResetError("the server closed the connection")
+        try:
+            self._parser.feed_data(received)
+        except HttpParserError as error:
+            raise ConnectionError(f"the answer is not HTTP ({error})") from error
+
+    def result(self) -> tuple[int, bytes]:
+        return self._parser.get_status_code(), b"".join(self._chunks)
 
 
 class Connection:
@@ -30,22 +44,34 @@ class Connection:
     def close(self) -> None:
         self._socket.close()
 
-    def post(self, path: str, headers: Mapping[str, str], body: bytes, timeout: float) -> tuple[int, bytes]:
+    def __del__(self) -> None:
+        self.close()
+
+    @staticmethod
+    def request(path: str, headers: Mapping[str, str], body: bytes) -> bytes:
         """Header values must be percent-encoded already."""
         lines = [f"POST {path} HTTP/1.1", "host: localhost", "content-type: application/json"]
         lines += [f"content-length: {len(body)}", *(f"{name}: {value}" for name, value in headers.items()), "\r\n"]
+        return "\r\n".join(lines).encode("ascii") + body
+
+    def exchange(self, request: bytes, timeout: float) -> tuple[int, bytes]:
         self._socket.settimeout(timeout)
         # A server that refuses before it has read everything still leaves its answer to be read.
         with suppress(BrokenPipeError):
-            self._socket.sendall("\r\n".join(lines).encode("ascii") + body)
+            self._socket.sendall(request)
         response = _Response()
-        parser = HttpResponseParser(response)
         while not response.is_complete:
-            received = self._socket.recv(65536)
-            if not received:
-                raise ConnectionResetError("the server closed the connection")
-            try:
-                parser.feed_data(received)
-            except HttpParserError as error:
-                raise ConnectionError(f"the answer is not HTTP ({error})") from error
-        return parser.get_status_code(), b"".join(response.chunks)
+            response.feed(self._socket.recv(READ_BYTES))
+        return response.result()
+
+    async def exchange_async(self, request: bytes, timeout: float) -> tuple[int, bytes]:
+        import asyncio
+
+        loop, response = asyncio.get_running_loop(), _Response()
+        self._socket.setblocking(False)
+        async with asyncio.timeout(timeout):
+            with suppress(BrokenPipeError):
+                await loop.sock_sendall(self._socket, request)
+            while not response.is_complete:
+                response.feed(await loop.sock_recv(self._socket, READ_BYTES))
+        return response.result()

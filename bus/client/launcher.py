@@ -58,6 +58,16 @@ def replace_outdated_server(home: Home, pid: int) -> None:
 
 
 @contextmanager
+def taking_over(home: Home) -> Iterator[None]:
+    """End a server that a client started, and keep clients from starting another until the block ends."""
+    with _one_starter(home):
+        holder = ProcessLock(home, "server").holder()
+        if holder and "--report-to" in holder.cmdline():
+            stop_processes(home, MAKE_WAY)
+        yield
+
+
+@contextmanager
 def _one_starter(home: Home) -> Iterator[None]:
     home.create()
     descriptor = ProcessLock(home, "starter").acquire(START_SECONDS)

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mindbus.core.fields import MAX_REQUEST_BYTES
-from mindbus.errors import InvalidInput, MindbusError, error_for
+from mindbus.errors import InvalidInput, MindbusError, TooLarge, error_for
 from mindbus.version import VERSION
 
 DEFAULT_AGENT = "default"
@@ -21,6 +21,8 @@ AGENT_HEADER = "mindbus-agent"
 PROJECT_HEADER = "mindbus-project"
 REPOSITORY_HEADER = "mindbus-repository"
 UTC_OFFSET_HEADER = "mindbus-utc-offset"
+DIRECTORY_HEADER = "mindbus-directory"
+REMOTE_HEADER = "mindbus-remote"
 BUILD_HEADER = "mindbus-build"
 REDIS_HEADER = "mindbus-redis"
 REQUEST_ID_HEADER = "idempotency-key"
@@ -52,8 +54,8 @@ def encode_arguments(arguments: Mapping[str, Any]) -> bytes:
     return body
 
 
-def request_too_large() -> InvalidInput:
-    return InvalidInput(f"The request is over the limit of {MAX_REQUEST_BYTES // 2**20} MB. Send it in parts.")
+def request_too_large(limit: int = MAX_REQUEST_BYTES) -> TooLarge:
+    return TooLarge(f"The request is over the limit of {limit // 2**20} MB. Send it in parts.")
 
 
 def _plain(value: object) -> object:

@@ -1,11 +1,12 @@
 """HTTP over the home's Unix socket, riding out a server that is absent, restarting or outdated."""
 
+import copy
 import os
 import time
 from collections import deque
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any, Self
 from urllib.parse import quote
 
 from mindbus.client import protocol
@@ -20,10 +21,11 @@ from mindbus.home import Home
 DEFAULT_TIMEOUT_SECONDS = 60.0
 LENGTHY_TIMEOUT_SECONDS = 6 * 3600
 ATTEMPTS = 6
+_WORTH_ANOTHER_TRY = (OSError, ServerOutdated, ServerRestarting)
 
 
 class Transport:
-    """Safe to share between threads, and to inherit through a fork."""
+    """Safe to share between threads and event loops, and to inherit through a fork."""
 
     def __init__(
         self,
@@ -41,80 +43,133 @@ class Transport:
         except ValueError as error:
             raise InvalidInput(f"agent or project: {error}.") from None
         redis_url = os.environ.get("MINDBUS_REDIS_URL")
-        context = {
-            protocol.AGENT_HEADER: self.agent,
-            protocol.PROJECT_HEADER: project,
-            protocol.REPOSITORY_HEADER: find_repository(),
-            protocol.UTC_OFFSET_HEADER: str(time.localtime().tm_gmtoff),
-            protocol.BUILD_HEADER: protocol.BUILD,
-            protocol.REDIS_HEADER: redis_url and protocol.short_hash(redis_url),
-        }
-        self._headers = {name: quote(os.fsencode(value)) for name, value in context.items() if value}
-        self._idle: deque[Connection] = deque()
-        self._pid = os.getpid()
+        self._headers = _encoded(
+            {
+                protocol.AGENT_HEADER: self.agent,
+                protocol.PROJECT_HEADER: project,
+                protocol.REPOSITORY_HEADER: find_repository(),
+                protocol.UTC_OFFSET_HEADER: str(time.localtime().tm_gmtoff),
+                protocol.BUILD_HEADER: protocol.BUILD,
+                protocol.REDIS_HEADER: redis_url and protocol.short_hash(redis_url),
+            }
+        )
+        self._is_remote = False
+        self._idle: dict[int, deque[Connection]] = {}
+
+    def for_remote(self, agent: str, project: str | None) -> Self:
+        """The same connections on behalf of a caller from the network, who gets nothing of this process's context."""
+        remote = copy.copy(self)
+        remote.agent, remote._is_remote = agent, True
+        remote._headers = _encoded(
+            {protocol.AGENT_HEADER: agent, protocol.PROJECT_HEADER: project, protocol.REMOTE_HEADER: "1"}
+        )
+        return remote
 
     def close(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        for idle in list(self._idle.values()):
+            with suppress(IndexError):
+                while True:
+                    idle.pop().close()
 
     def call(self, operation: AnyOperation, arguments: Mapping[str, Any]) -> bytes:
         """Every attempt carries the same request id, so a write is stored once however often it is sent."""
-        body = protocol.encode_arguments(arguments)
-        request_id = os.urandom(16).hex()
-        timeout = self.timeout + (LENGTHY_TIMEOUT_SECONDS if operation.lengthy else _requested_wait(arguments))
+        request, timeout = self._prepare(operation, arguments, None)
         failure: Exception | None = None
         for _ in range(ATTEMPTS):
             try:
-                if isinstance(failure, ServerOutdated):
-                    replace_outdated_server(self.home, pid=int(str(failure).rpartition(" ")[2]))
-                elif failure:
-                    ensure_server(self.home)
-                return self.send(operation.name, body, request_id, timeout)
-            except TimeoutError:
-                raise self._gave_up(operation, f"did not answer within {timeout:g} s") from None
-            except (OSError, ServerOutdated, ServerRestarting) as error:
-                failure = error
-                self.close()
-        assert failure
-        self.home.require_free_space()
-        raise self._gave_up(operation, f"keeps failing ({describe(failure)})") from failure
+                self._recover_from(failure)
+                with self._connection(timeout) as connection:
+                    answer = connection.exchange(request, timeout)
+                return _checked(*answer)
+            except _WORTH_ANOTHER_TRY as error:
+                failure = self._noted(error, operation, timeout)
+        raise self._gave_up(operation, f"keeps failing ({failure and describe(failure)})") from failure
 
-    def send(self, name: str, body: bytes, request_id: str, timeout: float) -> bytes:
-        """One attempt, which starts no server."""
-        connection = self._connection(timeout)
+    async def call_async(
+        self, operation: AnyOperation, arguments: Mapping[str, Any], request_id: str | None = None
+    ) -> bytes:
+        """Cancelling it closes its connection, which ends a wait on the server too."""
+        import asyncio
+
+        request, timeout = self._prepare(operation, arguments, request_id)
+        failure: Exception | None = None
+        for _ in range(ATTEMPTS):
+            try:
+                if failure:
+                    await asyncio.to_thread(self._recover_from, failure)
+                with self._connection(timeout) as connection:
+                    answer = await connection.exchange_async(request, timeout)
+                return _checked(*answer)
+            except _WORTH_ANOTHER_TRY as error:
+                failure = self._noted(error, operation, timeout)
+        raise self._gave_up(operation, f"keeps failing ({failure and describe(failure)})") from failure
+
+    def peek(self, operation: AnyOperation, timeout: float) -> bytes:
+        """One attempt, which starts no server. Raises OSError if there is none, or it does not answer."""
+        with self._connection(timeout) as connection:
+            answer = connection.exchange(self._prepare(operation, {}, None)[0], timeout)
+        return _checked(*answer)
+
+    def _prepare(
+        self, operation: AnyOperation, arguments: Mapping[str, Any], request_id: str | None
+    ) -> tuple[bytes, float]:
+        headers = self._headers | {protocol.REQUEST_ID_HEADER: quote(request_id or os.urandom(16).hex())}
+        if operation.lengthy and not self._is_remote:
+            with suppress(OSError):
+                headers |= _encoded({protocol.DIRECTORY_HEADER: os.getcwd()})  # noqa: PTH109
+        request = Connection.request(f"/v1/{operation.name}", headers, protocol.encode_arguments(arguments))
+        return request, self.timeout + (LENGTHY_TIMEOUT_SECONDS if operation.lengthy else _requested_wait(arguments))
+
+    @contextmanager
+    def _connection(self, timeout: float) -> Iterator[Connection]:
+        # By pid, so that a forked child never reads its parent's answers.
+        idle = self._idle.setdefault(os.getpid(), deque())
         try:
-            status, reply = connection.post(
-                f"/v1/{name}", self._headers | {protocol.REQUEST_ID_HEADER: request_id}, body, timeout
-            )
+            connection = idle.pop()
+        except IndexError:
+            self.home.check_sockets_are_private()
+            connection = Connection(str(self.home.server_socket), timeout)
+        try:
+            yield connection
         except BaseException:
             connection.close()
             raise
-        self._idle.append(connection)
-        if status != 200:
-            raise protocol.decode_error(reply)
-        return reply
+        idle.append(connection)
 
-    def _connection(self, timeout: float) -> Connection:
-        if self._pid != os.getpid():
-            self.close()
-            self._pid = os.getpid()
-        try:
-            return self._idle.pop()
-        except IndexError:
-            self.home.check_sockets_are_private()
-            return Connection(str(self.home.server_socket), timeout)
+    def _noted(self, error: Exception, operation: AnyOperation, timeout: float) -> Exception:
+        if isinstance(error, TimeoutError):
+            raise self._gave_up(operation, f"did not answer within {timeout:g} s") from None
+        self.close()
+        return error
+
+    def _recover_from(self, failure: Exception | None) -> None:
+        if isinstance(failure, ServerOutdated):
+            replace_outdated_server(self.home, pid=int(str(failure).rpartition(" ")[2]))
+        # A remote call is relayed by the server's own process, which must not start its successor as it stops.
+        elif failure and not self._is_remote:
+            ensure_server(self.home)
 
     def _gave_up(self, operation: AnyOperation, what_happened: str) -> Unavailable:
+        self.home.require_free_space()
         message = f"The server {what_happened}. Run `mindbus restart`, and see {self.home.server_log}."
         if operation.effect == "read":
             return Unavailable(message)
         return OutcomeUnknown(f"{message} This {operation.name} may or may not have been stored.")
 
 
+def _encoded(headers: Mapping[str, str | os.PathLike[str] | None]) -> dict[str, str]:
+    return {name: quote(os.fsencode(value)) for name, value in headers.items() if value}
+
+
+def _checked(status: int, reply: bytes) -> bytes:
+    if status != 200:
+        raise protocol.decode_error(reply)
+    return reply
+
+
 def _requested_wait(arguments: Mapping[str, Any]) -> float:
     try:
         wait = float(arguments.get("wait") or 0)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return 0
     return wait if 0 <= wait <= MAX_WAIT_SECONDS else 0

@@ -49,6 +49,10 @@ class Event(Model):
         """The memories that this event tells of. Only who sees them all may see it in the log."""
         return ()
 
+    def is_personal(self) -> bool:
+        """Whether only the agent that appended it may see it in the log."""
+        return False
+
     def thread_name(self) -> str | None:
         """The thread that this event tells of. Only who knows of that thread may see it in the log."""
         return None

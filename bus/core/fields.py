@@ -25,9 +25,9 @@ _AGENT_NAME = re.compile(r"\w[\w.@/+-]*")
 _INVISIBLE_CATEGORIES = frozenset({"Cc", "Cf", "Zs", "Zl", "Zp"})
 
 
-def about(description: str) -> Any:
-    """Describe a parameter, for help pages and for agents choosing a tool."""
-    return Field(description=description)
+def about(description: str, *, rare: bool = False) -> Any:
+    """Describe a parameter, for help pages and for agents choosing a tool. The core tools leave rare ones unsaid."""
+    return Field(description=description, json_schema_extra={"x-rare": True} if rare else None)
 
 
 def check_text(text: str) -> str:

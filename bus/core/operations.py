@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from functools import cached_property
 from typing import (
     TYPE_CHECKING,
@@ -53,12 +53,20 @@ class BlockingCaller(Protocol):
     def _call(self, operation: "AnyOperation", arguments: dict[str, Any]) -> Reply: ...
 
 
+class AwaitingCaller(Protocol):
+    async def _call_async(self, operation: "AnyOperation", arguments: dict[str, Any]) -> Reply: ...
+
+
 class Operation(Generic[P, R]):
     """Set as a class attribute, it takes that attribute's name and becomes a typed client method."""
 
     name: str
 
-    def __init__(self, request: Callable[P, Request[R]], effect: Effect, *, lengthy: bool = False) -> None:
+    def __init__(
+        self, request: Callable[P, Request[R]], effect: Effect, *, tools: str = "", lengthy: bool = False
+    ) -> None:
+        """`tools` names the MCP tool sets that hold it, besides "all". A `lengthy` one may take hours to answer."""
+        self.tool_sets = tools.split()
         self.request = cast(type[Any], request)
         self.reply: type[R] = get_args(self.request.__orig_bases__[-1])[0]
         self.effect = effect
@@ -73,16 +81,22 @@ class Operation(Generic[P, R]):
     def __get__(self, client: None, owner: type) -> Self: ...
     @overload
     def __get__(self, client: BlockingCaller, owner: type) -> Callable[P, R]: ...
+    @overload
+    def __get__(self, client: AwaitingCaller, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
     def __get__(self, client: Any, owner: type) -> Any:
         if client is None:
             return self
 
-        def method(*args: Any, **kwargs: Any) -> Any:
+        def call(*args: Any, **kwargs: Any) -> Any:
             return client._call(self, self.signature.bind(*args, **kwargs).arguments)
 
+        async def call_async(*args: Any, **kwargs: Any) -> Any:
+            return await client._call_async(self, self.signature.bind(*args, **kwargs).arguments)
+
+        method = call_async if hasattr(client, "_call_async") else call
         method.__name__ = method.__qualname__ = self.name
         method.__doc__ = self.description
-        method.__signature__ = self.signature  # type: ignore[attr-defined]
+        method.__signature__ = self.signature  # type: ignore[union-attr]
         return method
 
     @cached_property

@@ -20,8 +20,10 @@ class Parameter:
     json_type: str
     is_list: bool
     is_prose: bool
+    is_rare: bool
     choices: tuple[str, ...]
     required: bool
+    is_positional: bool
     default: Any
 
 
@@ -39,8 +41,10 @@ def _flatten(parameter: inspect.Parameter) -> Parameter:
         json_type=next((name for kind, name in _JSON_TYPES.items() if kind in parts), "string"),
         is_list=any(get_origin(part) is Sequence for part in parts),
         is_prose=any(part is PROSE for part in parts),
+        is_rare=any(isinstance(part, FieldInfo) and part.json_schema_extra for part in parts),
         choices=next((get_args(part) for part in parts if get_origin(part) is Literal), ()),
         required=required,
+        is_positional=parameter.kind is not parameter.KEYWORD_ONLY,
         default=None if required or parameter.default == () else parameter.default,
     )
 

@@ -90,10 +90,10 @@ class ListAgents(Request[Agents]):
     """List the agents that have used this store or been registered, the most recently seen first."""
 
     _: KW_ONLY
-    limit: Annotated[Limit, about("At most this many.")] = 100
-    offset: Annotated[Count, about("Skip this many.")] = 0
+    limit: Annotated[Limit, about("At most this many.", rare=True)] = 100
+    offset: Annotated[Count, about("Skip this many.", rare=True)] = 0
 
 
 class AgentOperations:
-    register_agent = Operation(RegisterAgent, "write")
-    list_agents = Operation(ListAgents, "read")
+    register_agent = Operation(RegisterAgent, "write", tools="cerebro")
+    list_agents = Operation(ListAgents, "read", tools="core cerebro")

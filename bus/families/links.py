@@ -58,4 +58,4 @@ class Associate(Request[Receipt]):
 
 
 class LinkOperations:
-    associate = Operation(Associate, "write")
+    associate = Operation(Associate, "write", tools="cerebro")

@@ -1,6 +1,6 @@
 """Memories: the one thing that is stored, whatever its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY
 from datetime import datetime
 from typing import Annotated, Literal
@@ -27,7 +27,7 @@ from mindbus.families.links import Link
 
 MemoryType = Literal["episodic", "semantic", "procedural", "affective", "prospective", "schematic"]
 Visibility = Literal["shared", "private", "thread"]
-Kind = Literal["note", "message"]
+Kind = Literal["note", "message", "episode", "procedure", "schema", "intention", "session"]
 MemoryId = Annotated[Name, about("The memory's id.")]
 MAX_BULK_ITEMS = 100_000
 
@@ -40,6 +40,22 @@ def agent_audience(agent: str) -> str:
 
 def thread_audience(thread: str) -> str:
     return f"thread:{thread}"
+
+
+def visibility_of(audience: str) -> str:
+    if audience == SHARED_AUDIENCE:
+        return "shared"
+    return "thread" if audience.startswith(thread_audience("")) else "private"
+
+
+def misspelt_audience_field(unknown: Iterable[str]) -> str | None:
+    """Ignoring a misspelt `visibility` or `thread` in a file would share what was meant for a few."""
+    from difflib import get_close_matches
+
+    for name in sorted(unknown):
+        if get_close_matches(name.lower(), ["visibility", "private", "thread"], cutoff=0.8):
+            return f"There is no field {name!a}. Write `visibility` or `thread`, which decide who sees it."
+    return None
 
 
 def memory_subject(memory_id: str) -> str:
@@ -82,6 +98,8 @@ class MemoryStored(FingerprintedEvent):
     occurred_at: int
     project: str | None = None
     thread: str | None = None
+    # Whom the agent named as the writer, if not itself. It gives that name no rights.
+    author: str | None = None
     valence: str = "neutral"
     arousal: float = 0
     content: str = ""
@@ -94,6 +112,7 @@ class MemoryRepeated(MemoryEvent):
     erasable = frozenset({"tags"})
 
     occurred_at: int
+    author: str | None = None
     salience: float | None = None
     project: str | None = None
     thread: str | None = None
@@ -147,7 +166,24 @@ class MemoryRestored(FingerprintedEvent):
     name = "memory.restored"
 
 
+class TrackRecord(Model):
+    """`confidence` is the Wilson lower bound on its rate of success."""
+
+    successes: int
+    failures: int
+    confidence: float
+
+
+class Source(Model):
+    """The file that a memory came from, and its place among that file's memories, from 1."""
+
+    path: str
+    position: int
+
+
 class Memory(Model):
+    """`agent_id` is the writer; `owner` may share or delete it, and differs only if it named another as the writer."""
+
     id: str
     content: str
     kind: str
@@ -156,6 +192,7 @@ class Memory(Model):
     salience: float
     visibility: str
     agent_id: str
+    owner: str
     project: str | None
     thread: str | None
     occurred_at: datetime
@@ -167,6 +204,9 @@ class Memory(Model):
     arousal: float
     concepts: list[str]
     superseded_by: str | None
+    status: str | None
+    record: TrackRecord | None
+    source: Source | None
 
 
 class MemoryDetails(Memory, Reply):
@@ -214,7 +254,26 @@ class Memories(Listing[Memory]):
     pass
 
 
-class Remember(Request[Remembered]):
+class Storing(Parameters):
+    """What every operation that stores a memory takes."""
+
+    _: KW_ONLY
+    visibility: Annotated[Visibility | None, about("Who may see it. Default: shared.")] = None
+    project: Annotated[Name | None, about("Default: the caller's repository.", rare=True)] = None
+    thread: Annotated[
+        ThreadName | None, about("The thread that it belongs to. A closed one keeps it to its members.", rare=True)
+    ] = None
+    agent_id: Annotated[AgentName | None, about("Name another agent as the writer. You stay the owner.", rare=True)] = (
+        None
+    )
+
+
+class ClaimedIdentity(Parameters):
+    _: KW_ONLY
+    agent_id: Annotated[AgentName | None, about("Has no effect: you always act as yourself.", rare=True)] = None
+
+
+class Remember(Storing, Request[Remembered]):
     """Store a fact, decision or lesson for any agent to recall later.
 
     An exact repeat for the same audience reinforces the original. Text that differs at all is kept;
@@ -223,17 +282,15 @@ class Remember(Request[Remembered]):
 
     content: Annotated[Text, about("The text, understandable on its own.")]
     _: KW_ONLY
-    memory_type: Annotated[MemoryType | None, about("Estimated when left out.")] = None
+    memory_type: Annotated[MemoryType | None, about("Estimated when left out.", rare=True)] = None
     tags: Annotated[Names, about("Labels to filter by.")] = ()
     salience: Annotated[Fraction | None, about("Importance, 0 to 1. Estimated when left out.")] = None
-    visibility: Annotated[Visibility | None, about("Who may see it. Default: shared, or thread in a closed one.")] = (
-        None
-    )
-    project: Annotated[Name | None, about("Default: the caller's repository.")] = None
-    thread: Annotated[ThreadName | None, about("The thread that it belongs to; joins it.")] = None
-    occurred_at: Annotated[When | None, about("When it happened (ISO 8601). Default: now.")] = None
+    occurred_at: Annotated[When | None, about("When it happened (ISO 8601). Default: now.", rare=True)] = None
     context_ids: Annotated[Names, about("Ids of related memories to link it to.")] = ()
     supersedes: Annotated[Name | None, about("Id of an outdated memory that this replaces.")] = None
+    session_id: Annotated[
+        Name | None, about("Add it as a step of your open episode with this session_id.", rare=True)
+    ] = None
 
 
 class RememberMany(Request[BulkOutcomes]):
@@ -247,7 +304,7 @@ class RememberMany(Request[BulkOutcomes]):
     ]
 
 
-class GetMemory(Request[MemoryDetails]):
+class GetMemory(ClaimedIdentity, Request[MemoryDetails]):
     """Open one memory by id: its whole text and its strongest links."""
 
     memory_id: MemoryId
@@ -257,16 +314,17 @@ class Filters(Parameters):
     """The filters that recall and listing share."""
 
     _: KW_ONLY
-    memory_types: Annotated[Sequence[MemoryType], LENIENT_LIST, about("Only these types.")] = ()
-    kinds: Annotated[Sequence[Kind], LENIENT_LIST, about("Only these kinds.")] = ()
+    memory_types: Annotated[Sequence[MemoryType], LENIENT_LIST, about("Only these types.", rare=True)] = ()
+    kinds: Annotated[Sequence[Kind], LENIENT_LIST, about("Only these kinds.", rare=True)] = ()
     tags: Annotated[Names, about("Only memories with all of these tags.")] = ()
-    min_salience: Annotated[Fraction, about("Only memories at least this salient.")] = 0
+    min_salience: Annotated[Fraction, about("Only memories at least this salient.", rare=True)] = 0
     project: Annotated[Name | None, about("Only this project. Default: all.")] = None
-    agent_filter: Annotated[AgentName | None, about("Only what this agent wrote.")] = None
+    agent_filter: Annotated[AgentName | None, about("Only what this agent wrote.", rare=True)] = None
     thread: Annotated[ThreadName | None, about("Only this thread.")] = None
+    visibility: Annotated[Visibility | None, about("Only memories with this visibility.", rare=True)] = None
     since: Annotated[When | None, about("Only what happened at or after this time (ISO 8601).")] = None
-    until: Annotated[When | None, about("Only what happened before this time (ISO 8601).")] = None
-    include_superseded: Annotated[bool, about("Also memories that were replaced.")] = False
+    until: Annotated[When | None, about("Only what happened before this time (ISO 8601).", rare=True)] = None
+    include_superseded: Annotated[bool, about("Also memories that were replaced.", rare=True)] = False
 
 
 class ListMemories(Filters, Request[Memories]):
@@ -278,7 +336,7 @@ class ListMemories(Filters, Request[Memories]):
     deleted: Annotated[bool, about("List your own deleted memories instead, to restore one.")] = False
 
 
-class UpdateMemory(Request[MemoryDetails]):
+class UpdateMemory(ClaimedIdentity, Request[MemoryDetails]):
     """Correct a memory in place. To keep the old fact as history, use remember with supersedes instead."""
 
     memory_id: MemoryId
@@ -286,12 +344,12 @@ class UpdateMemory(Request[MemoryDetails]):
     content: Annotated[Text | None, about("The new text.")] = None
     tags: Annotated[Names | None, about("Replaces all of its tags.")] = None
     salience: Annotated[Fraction | None, about("Importance, 0 to 1.")] = None
-    memory_type: Annotated[MemoryType | None, about("The new type.")] = None
+    memory_type: Annotated[MemoryType | None, about("The new type.", rare=True)] = None
     visibility: Annotated[Visibility | None, about("Who may see it. Only its owner may change this.")] = None
     supersedes: Annotated[Name | None, about("Id of an outdated memory that this replaces.")] = None
 
 
-class ShareMemory(Request[Receipt]):
+class ShareMemory(ClaimedIdentity, Request[Receipt]):
     """Change who may see a memory that you own."""
 
     memory_id: MemoryId
@@ -300,7 +358,7 @@ class ShareMemory(Request[Receipt]):
     thread: Annotated[ThreadName | None, about("Move it to this thread.")] = None
 
 
-class DeleteMemory(Request[Receipt]):
+class DeleteMemory(ClaimedIdentity, Request[Receipt]):
     """Remove a memory that you own from every read. restore_memory brings it back."""
 
     memory_id: MemoryId
@@ -313,11 +371,11 @@ class RestoreMemory(Request[Receipt]):
 
 
 class MemoryOperations:
-    remember = Operation(Remember, "write")
+    remember = Operation(Remember, "write", tools="core cerebro brain")
     remember_many = Operation(RememberMany, "write", lengthy=True)
-    get_memory = Operation(GetMemory, "read")
+    get_memory = Operation(GetMemory, "read", tools="core cerebro")
     list_memories = Operation(ListMemories, "read")
-    update_memory = Operation(UpdateMemory, "destroy")
-    share_memory = Operation(ShareMemory, "write")
-    delete_memory = Operation(DeleteMemory, "destroy")
-    restore_memory = Operation(RestoreMemory, "write")
+    update_memory = Operation(UpdateMemory, "destroy", tools="core cerebro")
+    share_memory = Operation(ShareMemory, "write", tools="cerebro")
+    delete_memory = Operation(DeleteMemory, "destroy", tools="core cerebro")
+    restore_memory = Operation(RestoreMemory, "write", tools="cerebro")

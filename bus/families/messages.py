@@ -129,7 +129,7 @@ class SendMessage(Request[Sent]):
     content: Annotated[Text, about("The message.")]
     _: KW_ONLY
     in_reply_to: Annotated[Name | None, about("Id of the message that this answers.")] = None
-    tags: Annotated[Names, about("Labels to filter by.")] = ()
+    tags: Annotated[Names, about("Labels to filter by.", rare=True)] = ()
 
 
 class CheckInbox(Request[Inbox]):
@@ -137,10 +137,10 @@ class CheckInbox(Request[Inbox]):
 
     _: KW_ONLY
     from_agent: Annotated[AgentName | None, about("Only from this agent; other mail stays unread.")] = None
-    since: Annotated[When | None, about("Only mail sent at or after this time (ISO 8601).")] = None
+    since: Annotated[When | None, about("Only mail sent at or after this time (ISO 8601).", rare=True)] = None
     limit: Annotated[Limit, about("At most this many.")] = 10
     wait: Annotated[Seconds, about("Seconds to wait when there is none.")] = 0
-    ack: Annotated[bool, about("Mark as read. If false, mail comes again until ack_message.")] = True
+    ack: Annotated[bool, about("Mark as read. If false, mail comes again until ack_message.", rare=True)] = True
     include_read: Annotated[bool, about("Give the latest messages, read or not.")] = False
 
 
@@ -151,6 +151,6 @@ class AckMessage(Request[Receipt]):
 
 
 class MessageOperations:
-    send_message = Operation(SendMessage, "write")
-    check_inbox = Operation(CheckInbox, "write")
+    send_message = Operation(SendMessage, "write", tools="core cerebro")
+    check_inbox = Operation(CheckInbox, "write", tools="core cerebro")
     ack_message = Operation(AckMessage, "write")

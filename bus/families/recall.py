@@ -5,10 +5,10 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Literal
 
 from mindbus.core.events import Event
-from mindbus.core.fields import Fraction, Limit, Names, Text, about
+from mindbus.core.fields import Fraction, Limit, Names, Text, ThreadName, about
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model
-from mindbus.families.memories import Filters, Memory
+from mindbus.families.memories import ClaimedIdentity, Filters, Memory
 
 
 class MemoriesAccessed(Event):
@@ -56,7 +56,7 @@ class Hits(Listing[Hit]):
     pass
 
 
-class Recall(Filters, Request[Hits]):
+class Recall(Filters, ClaimedIdentity, Request[Hits]):
     """Find the memories that best answer a question, by meaning and by keywords. Naming an open thread joins it."""
 
     query: Annotated[Text, about("A question, or words to look for.")]
@@ -64,13 +64,15 @@ class Recall(Filters, Request[Hits]):
     top_k: Annotated[Limit, about("At most this many.")] = 10
     min_score: Annotated[Fraction, about("Leave out weaker hits. 0.5 keeps those likely to be relevant.")] = 0
     context_ids: Annotated[
-        Names, about("Ids of memories that you are working with; what they link to ranks higher.")
+        Names, about("Ids of memories that you are working with; what they link to ranks higher.", rare=True)
     ] = ()
     ranking: Annotated[
-        Literal["relevance", "blend"], about("relevance lets strength settle near ties only; blend adds it in full.")
+        Literal["relevance", "blend"],
+        about("relevance lets strength settle near ties only; blend adds it in full.", rare=True),
     ] = "relevance"
-    explain: Annotated[bool, about("Show each hit's signals, and the path by which it was reached.")] = False
+    explain: Annotated[bool, about("Show each hit's signals, and the path by which it was reached.", rare=True)] = False
+    conversation_thread: Annotated[ThreadName | None, about("Another name for thread.", rare=True)] = None
 
 
 class RecallOperations:
-    recall = Operation(Recall, "read")
+    recall = Operation(Recall, "read", tools="core cerebro brain")

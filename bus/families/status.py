@@ -56,4 +56,4 @@ class Status(Request[StoreStatus]):
 
 
 class StatusOperations:
-    status = Operation(Status, "read")
+    status = Operation(Status, "read", tools="brain")

@@ -106,4 +106,4 @@ class ListThreads(Request[Threads]):
 class ThreadOperations:
     join_thread = Operation(JoinThread, "write")
     leave_thread = Operation(LeaveThread, "write")
-    list_threads = Operation(ListThreads, "read")
+    list_threads = Operation(ListThreads, "read", tools="cerebro")

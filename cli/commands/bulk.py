@@ -1,4 +1,4 @@
-"""`mindbus remember-many`: JSON Lines, streamed in batches."""
+"""Commands that store many memories at once, and show their progress."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from mindbus.cli.progress import Report, progress
+from mindbus.cli.declared import command_for
+from mindbus.cli.progress import Report, call_with_progress, progress
 from mindbus.cli.reading import Line, open_text, read_json_lines
 from mindbus.cli.session import AgentOption, OutputOption, Session
 from mindbus.errors import InvalidInput
+from mindbus.families.ingest import IngestOperations
 
 BATCH_LINES = 200
 BATCH_CHARACTERS = 2_000_000
@@ -81,3 +83,14 @@ def _wait_for_vectors(session: Session, report: Report, total: int) -> list[str]
             return [f"Stored, but not searchable by meaning yet: {problem}"]
         report("embedded", max(total - vectors["backlog"] - rows["lag"], 0), total)
         time.sleep(0.2)
+
+
+def _ingest(session: Session, arguments: dict[str, Any]) -> None:
+    reply = call_with_progress(session, "ingest_file", arguments)
+    session.show("ingest_file", reply)
+    if errors := reply["errors"]:
+        place = ", line ".join(str(part) for part in (errors[0]["file"], errors[0]["line"]) if part)
+        raise InvalidInput(f"{len(errors) + reply['errors_omitted']} not stored. {place}: {errors[0]['error']}")
+
+
+ingest_file = command_for(IngestOperations.ingest_file, _ingest)

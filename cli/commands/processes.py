@@ -5,20 +5,38 @@ from typing import Annotated, Any
 
 import typer
 
-from mindbus.cli.session import OutputOption, Session
+from mindbus.cli.session import OutputOption, Session, ToolSet, ToolSetOption
 from mindbus.client.launcher import ensure_server, restart_server
 from mindbus.client.processes import ProcessLock, list_processes, stop_processes
 from mindbus.errors import MindbusError
 from mindbus.families.status import StoreStatus
 
 
-def serve(context: typer.Context, report_to: Annotated[int | None, typer.Option(hidden=True)] = None) -> None:
+def serve(
+    context: typer.Context,
+    http: Annotated[
+        bool, typer.Option("--http", help="Also serve MCP and REST over TCP, to holders of a token.")
+    ] = False,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 picks a free one.")] = 8765,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="A further host name that requests may be addressed to.")
+    ] = None,
+    allow_origin: Annotated[list[str] | None, typer.Option(help="A further Origin that requests may carry.")] = None,
+    tools: ToolSetOption = ToolSet.core,
+    report_to: Annotated[int | None, typer.Option(hidden=True)] = None,
+) -> None:
     """Run the server in the foreground. Otherwise the first client starts it in the background."""
     # Recall multiplies small matrices, where more threads cost more than they save. Set before NumPy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from mindbus.workers.server.lifecycle import serve
 
-    serve(Session.of(context).home, report_to)
+    home, gateway = Session.of(context).home, None
+    if http:
+        from mindbus.cli.http.gateway import open_gateway
+
+        gateway = open_gateway(home, host, port, allow_host or [], allow_origin or [], tools)
+    serve(home, report_to, gateway)
 
 
 def worker(

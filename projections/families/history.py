@@ -10,7 +10,8 @@ from mindbus.projections.view import View
 
 table(
     "events",
-    "position INTEGER PRIMARY KEY, type TEXT NOT NULL, at INTEGER NOT NULL, agent TEXT NOT NULL, thread TEXT",
+    """position INTEGER PRIMARY KEY, type TEXT NOT NULL, at INTEGER NOT NULL, agent TEXT NOT NULL, thread TEXT,
+    personal INTEGER NOT NULL""",
     rowid=True,
 )
 table("mentions", "position INTEGER, memory INTEGER, PRIMARY KEY (position, memory)", "(memory)")
@@ -21,7 +22,7 @@ _MAY_SEE = """
         SELECT 1 FROM mentions WHERE position = e.position AND NOT EXISTS (
             SELECT 1 FROM permitted WHERE key = memory AND (owner = :viewer OR audience_since <= e.position)
         )
-    ) AND (
+    ) AND (NOT e.personal OR e.agent = :viewer) AND (
         e.thread IS NULL OR e.agent = :viewer
         OR EXISTS (SELECT 1 FROM threads WHERE name = e.thread AND NOT closed)
         OR EXISTS (SELECT 1 FROM memberships WHERE agent = :viewer AND thread = e.thread)
@@ -34,8 +35,8 @@ _WITHHELD = """EXISTS (
 @folds
 def index(db: sqlite3.Connection, record: Record, event: Event) -> None:
     db.execute(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
-        (record.position, event.name, record.at, record.agent, event.thread_name()),
+        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)",
+        (record.position, event.name, record.at, record.agent, event.thread_name(), event.is_personal()),
     )
     db.executemany(
         "INSERT OR IGNORE INTO mentions SELECT ?, key FROM memories WHERE id = ?",

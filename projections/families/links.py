@@ -15,10 +15,14 @@ FADE = 270 * DAY
 # Each recall of both ends closes this share of the gap to the ceiling, which is lower for a link that was guessed.
 HEBBIAN_RATE = 0.05
 AUTOMATIC_CEILING = 0.3
-MOST_FOLLOWED = 200
 _WEIGHT_NOW = f"(weight / (1 + max(:now - used_at, 0) / {FADE}.0))"
 # The unary plus keeps SQLite from probing every pair of keys.
 _BETWEEN_KEYS = "source IN (SELECT value FROM json_each(:keys)) AND +target IN (SELECT value FROM json_each(:keys))"
+_AT_KEYS = " UNION ALL ".join(
+    f"""SELECT {here} AS here, {there} AS other, link_type, {_WEIGHT_NOW} AS weight, '{direction}' AS direction
+    FROM json_each(:keys) wanted CROSS JOIN links ON {here} = wanted.value CROSS JOIN visible m ON m.key = {there}"""
+    for here, there, direction in [("source", "target", "out"), ("target", "source", "in")]
+)
 
 table(
     "links",
@@ -54,16 +58,21 @@ def strengthen(db: sqlite3.Connection, record: Record, event: MemoriesAccessed) 
         )
 
 
-def leaving(view: View, keys: list[int], now: int) -> list[sqlite3.Row]:
-    """The key, the other end, the type and today's weight of the strongest links at these memories, either way."""
-    one_way = f"""SELECT {{here}}, {{there}}, link_type, {_WEIGHT_NOW} FROM json_each(:keys) wanted
-        CROSS JOIN links ON {{here}} = wanted.value CROSS JOIN visible m ON m.key = {{there}}"""
-    return view.rows(
-        f"""{one_way.format(here="source", there="target")} UNION ALL {one_way.format(here="target", there="source")}
-        ORDER BY 4 DESC LIMIT {MOST_FOLLOWED}""",
-        keys=keys,
+def neighbours(view: View, key: int, limit: int, now: int) -> tuple[list[sqlite3.Row], int]:
+    """Each linked memory once, by its strongest link."""
+    return view.page(
+        "other, link_type, weight, direction",
+        f"(SELECT other, link_type, max(weight) AS weight, direction FROM ({_AT_KEYS}) GROUP BY other)",
+        "weight DESC, other DESC",
+        limit=limit,
+        keys=[key],
         now=now,
     )
+
+
+def all_at(view: View, keys: list[int], now: int, limit: int = -1) -> list[sqlite3.Row]:
+    """The links at these memories, either way, by today's weight."""
+    return view.rows(f"{_AT_KEYS} ORDER BY weight DESC LIMIT {limit:d}", keys=keys, now=now)
 
 
 def contradicting(view: View, keys: list[int]) -> set[tuple[int, int]]:

@@ -25,17 +25,19 @@ table(
     """key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, memory_type TEXT NOT NULL,
     owner TEXT NOT NULL, audience TEXT NOT NULL, audience_since INTEGER NOT NULL, project TEXT, thread TEXT,
     salience REAL NOT NULL, occurred_at INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
-    deleted_at INTEGER, fingerprint TEXT, touched INTEGER NOT NULL, valence TEXT NOT NULL, arousal REAL NOT NULL""",
+    deleted_at INTEGER, fingerprint TEXT, touched INTEGER NOT NULL, valence TEXT NOT NULL, arousal REAL NOT NULL,
+    author TEXT NOT NULL, status TEXT""",
     "(fingerprint) WHERE fingerprint IS NOT NULL",
     "(touched)",
     "(occurred_at)",
     "(key) WHERE kind = 'message'",
+    "(kind, occurred_at) WHERE kind != 'note'",
     "(audience) WHERE audience != '*'",
     rowid=True,
 )
 table("texts", "memory INTEGER PRIMARY KEY, content TEXT NOT NULL, tags TEXT NOT NULL, concepts TEXT", rowid=True)
 # A repeat adds its own author, project, thread, tags and time here, so that a filter on any of them finds it.
-table("labels", "memory INTEGER, label TEXT, PRIMARY KEY (memory, label)")
+table("labels", "memory INTEGER, label TEXT, PRIMARY KEY (memory, label)", "(label) WHERE label GLOB 'tag:*'")
 table("occurrences", "memory INTEGER, at INTEGER, PRIMARY KEY (memory, at)")
 table("supersessions", "old INTEGER, new INTEGER, PRIMARY KEY (old, new)", "(new)")
 
@@ -45,7 +47,8 @@ def store(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
     key = record.position
     db.execute(
         """INSERT INTO memories VALUES (:key, :id, :kind, :memory_type, :owner, :audience, :key, :project, :thread,
-        :salience, :occurred_at, :at, :at, NULL, :fingerprint, :key, :valence, :arousal)""",
+        :salience, :occurred_at, :at, :at, NULL, :fingerprint, :key, :valence, :arousal,
+        coalesce(:author, :owner), NULL)""",
         vars(event) | {"key": key, "owner": record.agent, "at": record.at},
     )
     _write_text(db, key, event.content, event.tags, event.concepts)
@@ -79,7 +82,7 @@ def update(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
     )
     if event.audience:
         _change_audience(db, record, key, event.audience)
-    _change(db, record, key, updated_at=record.at, **changes)
+    change(db, record, key, updated_at=record.at, **changes)
 
 
 @folds
@@ -88,14 +91,14 @@ def share(db: sqlite3.Connection, record: Record, event: MemoryShared) -> None:
     if event.thread:
         db.execute("UPDATE memories SET thread = ? WHERE key = ?", (event.thread, key))
     _change_audience(db, record, key, event.audience)
-    _change(db, record, key, fingerprint=event.fingerprint, updated_at=record.at)
+    change(db, record, key, fingerprint=event.fingerprint, updated_at=record.at)
 
 
 @folds
 def supersede(db: sqlite3.Connection, record: Record, event: MemorySuperseded) -> None:
     old = key_of(db, event.id)
     db.execute("INSERT OR IGNORE INTO supersessions VALUES (?, ?)", (old, key_of(db, event.by)))
-    _change(db, record, old)
+    change(db, record, old)
 
 
 @folds
@@ -103,14 +106,14 @@ def delete(db: sqlite3.Connection, record: Record, event: MemoryDeleted) -> None
     key = key_of(db, event.id)
     keywords.remove(db, key)
     _bridge_supersessions(db, key)
-    _change(db, record, key, deleted_at=record.at)
+    change(db, record, key, deleted_at=record.at)
 
 
 @folds
 def restore(db: sqlite3.Connection, record: Record, event: MemoryRestored) -> None:
     key = key_of(db, event.id)
     keywords.index(db, key, *_text_of(db, key))
-    _change(db, record, key, deleted_at=None)
+    change(db, record, key, deleted_at=None)
 
 
 def _change_audience(db: sqlite3.Connection, record: Record, key: int, audience: str) -> None:
@@ -132,7 +135,7 @@ def _bridge_supersessions(db: sqlite3.Connection, key: int) -> None:
     )
 
 
-def _change(db: sqlite3.Connection, record: Record, key: int, **columns: object) -> None:
+def change(db: sqlite3.Connection, record: Record, key: int, **columns: object) -> None:
     assignments = "".join(f"{name} = :{name}, " for name in columns)
     values = columns | {"key": key, "position": record.position}
     db.execute(f"UPDATE memories SET {assignments} touched = :position WHERE key = :key", values)
@@ -159,7 +162,12 @@ def _write_text(
 
 
 def _add_occurrence(db: sqlite3.Connection, key: int, agent: str, event: MemoryStored | MemoryRepeated) -> None:
-    facets = [("agent", agent), ("project", event.project), ("thread", event.thread), *(("tag", t) for t in event.tags)]
+    facets = [
+        ("agent", event.author or agent),
+        ("project", event.project),
+        ("thread", event.thread),
+        *(("tag", t) for t in event.tags),
+    ]
     _add_labels(db, key, [label(facet, value) for facet, value in facets if value])
     db.execute("INSERT OR IGNORE INTO occurrences VALUES (?, ?)", (key, event.occurred_at))
 

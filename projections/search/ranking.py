@@ -76,6 +76,7 @@ class Ranker:
         parts |= signals.context_signals(pool, _total(parts))
         parts["distinctness"] = signals.distinctness(pool)
         parts |= signals.framing_signals(pool)
+        parts["standing"] = signals.standing(pool)
         parts["links"] = _link_points(pool, _total(parts), arrivals)
         if self.reranker:
             parts["reranker"] = self._reranked(self.reranker, pool, _total(parts))

@@ -78,7 +78,7 @@ def resembling(view: View, text: str) -> list[tuple[str, Statement]]:
             rows = view.rows(
                 f"""SELECT m.id, substr(content, 1, {COMPARED_CHARACTERS})
                 FROM keywords CROSS JOIN visible m ON m.key = keywords.rowid CROSS JOIN texts ON memory = m.key
-                WHERE keywords MATCH :match AND kind = 'note' AND {Selection().sql}
+                WHERE keywords MATCH :match AND kind NOT IN ('message', 'episode', 'session') AND {Selection().sql}
                 ORDER BY keywords.rowid DESC LIMIT {LOOKED_AT}""",
                 match=keywords.any_group(groups),
             )

@@ -11,6 +11,8 @@ from mindbus.projections.view import View
 
 EARLIEST, LATEST = -(2**62), 2**62
 
+_AUDIENCE_PATTERNS = {"shared": "[*]", "private": "agent:*", "thread": "thread:*"}
+
 
 def label(facet: str, value: str) -> str:
     return f"{facet}:{value}"
@@ -21,6 +23,7 @@ class Selection:
     labels: Sequence[str] = field(default_factory=list)
     memory_types: Sequence[str] = field(default_factory=list)
     kinds: Sequence[str] = field(default_factory=list)
+    visibility: str | None = None
     min_salience: float = 0
     since: int | None = None
     until: int | None = None
@@ -33,6 +36,7 @@ class Selection:
             labels=[label("tag", tag) for tag in filters.tags] + [label(f, name) for f, name in facets.items() if name],
             memory_types=filters.memory_types,
             kinds=filters.kinds,
+            visibility=filters.visibility,
             min_salience=filters.min_salience,
             since=optional_millis(filters.since),
             until=optional_millis(filters.until),
@@ -50,7 +54,9 @@ class Selection:
 
     @property
     def is_narrow(self) -> bool:
-        return bool(self.labels or self.memory_types or self.kinds or self.min_salience or self.is_timed)
+        return bool(
+            self.labels or self.memory_types or self.kinds or self.visibility or self.min_salience or self.is_timed
+        )
 
     @property
     def is_timed(self) -> bool:
@@ -64,6 +70,7 @@ class Selection:
                 WHERE NOT EXISTS (SELECT 1 FROM labels WHERE memory = m.key AND label = wanted.value))""": self.labels,
             "m.memory_type IN (SELECT value FROM json_each(:memory_types))": self.memory_types,
             "m.kind IN (SELECT value FROM json_each(:kinds))": self.kinds,
+            "m.audience GLOB :audience_pattern": self.visibility,
             "m.salience >= :min_salience": self.min_salience,
             "EXISTS (SELECT 1 FROM occurrences WHERE memory = m.key AND at >= :since AND at < :until)": self.is_timed,
             # Outdated only for those who can see what replaced it.
@@ -79,6 +86,7 @@ class Selection:
             "labels": list(self.labels),
             "memory_types": list(self.memory_types),
             "kinds": list(self.kinds),
+            "audience_pattern": _AUDIENCE_PATTERNS.get(self.visibility or ""),
             "min_salience": self.min_salience,
             "since": EARLIEST if self.since is None else self.since,
             "until": LATEST if self.until is None else self.until,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from mindbus.client.protocol import DEFAULT_AGENT
 from mindbus.core.times import DAY, HOUR
+from mindbus.projections.families.knowledge import reliability
 from mindbus.projections.search.pool import Pool
 from mindbus.projections.search.query import Query, Window
 from mindbus.projections.search.terms import FUNCTION_WORDS, is_latin, is_unspaced
@@ -44,6 +45,8 @@ REPORT = 0.5
 TYPICAL = -3.0
 
 SUBJECT = 2.5
+OPEN_INTENTION = 2.0
+RECORD = 2.0
 TIME = 5.5
 DATED = 2.0
 # Things are mostly told after they happen, so a period fades more slowly after its end than before its start.
@@ -100,7 +103,7 @@ def context_signals(pool: Pool, own: Points) -> Signals:
 def framing_signals(pool: Pool) -> Signals:
     """Whether a memory is about whom, what and when the query names."""
     query = pool.query
-    names = [(row["subject"], row["owner"], row["project"]) for row in pool.rows]
+    names = [(row["subject"], row["author"], row["project"]) for row in pool.rows]
     named = {each: any(_is_named(query, name) for name in each if name) for each in set(names)}
     time = np.zeros(len(pool))
     for window in query.windows:
@@ -111,8 +114,19 @@ def framing_signals(pool: Pool) -> Signals:
     return {"subject": SUBJECT * np.array([named[each] for each in names], float), "time": time}
 
 
+def standing(pool: Pool) -> Points:
+    """An open intention asks to be noticed, and a procedure is as good as its record."""
+    return np.array(
+        [
+            OPEN_INTENTION * (row["kind"] == "intention") * (-1 if row["status"] else 1)
+            + (0 if row["successes"] is None else RECORD * reliability(row["successes"], row["failures"]))
+            for row in pool.rows
+        ]
+    )
+
+
 def distinctness(pool: Pool) -> Points:
-    return TYPICAL * _model_share(pool) * pool.typicality().clip(-0.25, 0.25)
+    return np.asarray(TYPICAL * _model_share(pool) * pool.typicality().clip(-0.25, 0.25))
 
 
 def _tells_a_time(pool: Pool) -> NDArray[np.bool_]:

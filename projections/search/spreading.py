@@ -21,6 +21,7 @@ HOPS = 2
 FURTHER_HOP_FACTOR = 0.6
 FLOOR = 0.05
 MOST_REACHED = 30
+MOST_FOLLOWED = 200
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ def spread(view: View, sources: Mapping[int, float], now: int) -> dict[int, Arri
     frontier = {key: Arrival(points, 1.0) for key, points in sources.items()}
     for hop in range(HOPS):
         arrivals: dict[int, Arrival] = {}
-        for key, other, link_type, weight in links.leaving(view, list(frontier), now) if frontier else ():
+        for key, other, link_type, weight, _ in (
+            links.all_at(view, list(frontier), now, MOST_FOLLOWED) if frontier else ()
+        ):
             before = frontier[key]
             share = before.share * weight * TYPE_FACTORS[link_type] * FURTHER_HOP_FACTOR**hop
             arrival = Arrival(before.source_points, share, (*before.path, (key, link_type)))

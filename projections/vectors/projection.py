@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from mindbus.errors import describe
+from mindbus.families.memories import visibility_of
+from mindbus.files import write_atomically
 from mindbus.projections.database import Database, checkpoint_of
-from mindbus.projections.files import write_atomically
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.search.terms import text_hash
 from mindbus.projections.vectors.cache import EmbeddingCache
@@ -208,6 +209,7 @@ def _all_opaque(names: Sequence[str]) -> list[str]:
 
 def _payload(row: sqlite3.Row) -> dict[str, Any]:
     labels = [*json.loads(row["labels"]), label("type", row["memory_type"]), label("kind", row["kind"])]
+    labels.append(label("visibility", visibility_of(row["audience"])))
     outdated_for = [
         reader for audience, owner in json.loads(row["successors"]) for reader in readers_of(audience, owner)
     ]
@@ -232,6 +234,7 @@ def _conditions(view: View, selection: Selection) -> tuple[list[Condition], list
         [label("type", name) for name in selection.memory_types],
         [label("kind", k) for k in selection.kinds],
     ]
+    alternatives += [[label("visibility", selection.visibility)]] if selection.visibility else []
     must: list[Condition] = [AnyOf("readers", audiences)]
     must += [AnyOf("labels", _all_opaque(names)) for names in alternatives if names]
     if selection.min_salience:

@@ -19,6 +19,7 @@ SAMPLES = [json.loads(line) for line in (ROOT / "tests/samples/events.jsonl").re
 
 def test_the_exported_names_are_deliberate():
     assert mindbus.__all__ == [
+        "AsyncClient",
         "Client",
         "Conflict",
         "Hit",
@@ -32,6 +33,7 @@ def test_the_exported_names_are_deliberate():
         "StorageFull",
         "Unavailable",
         "connect",
+        "connect_async",
     ]
 
 

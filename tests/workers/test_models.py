@@ -76,9 +76,9 @@ def test_a_cross_encoder_has_its_say(store, builder, folder):
     }}"""
     onnx.save(onnx.parser.parse_model(likes_zebras), folder / "onnx/model.onnx")
     builder.remember_many(FACTS)
-    assert builder.recall("a pet animal")[0].content == FACTS[1]
+    assert builder.recall("a domestic animal")[0].content == FACTS[1]
     store.restart(reranker=str(folder))
-    hits = builder.recall("a pet animal", explain=True)
+    hits = builder.recall("a domestic animal", explain=True)
     assert (contents(hits)[:2], hits[0].explanation.points["reranker"]) == ([FACTS[3], FACTS[1]], 3.75)
 
 

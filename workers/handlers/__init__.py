@@ -1,5 +1,37 @@
 """A handler for each operation, by family. Importing this package registers them all."""
 
-from mindbus.workers.handlers import agents, history, links, memories, messages, recall, remembering, status, threads
+from mindbus.workers.handlers import (
+    agents,
+    continuity,
+    episodes,
+    graph,
+    history,
+    ingest,
+    knowledge,
+    links,
+    memories,
+    messages,
+    overview,
+    recall,
+    remembering,
+    status,
+    threads,
+)
 
-__all__ = ["agents", "history", "links", "memories", "messages", "recall", "remembering", "status", "threads"]
+__all__ = [
+    "agents",
+    "continuity",
+    "episodes",
+    "graph",
+    "history",
+    "ingest",
+    "knowledge",
+    "links",
+    "memories",
+    "messages",
+    "overview",
+    "recall",
+    "remembering",
+    "status",
+    "threads",
+]

@@ -5,7 +5,7 @@ import time
 
 from mindbus.core.events import EVENT_TYPES, Record
 from mindbus.core.times import from_millis
-from mindbus.errors import Conflict, InvalidInput
+from mindbus.errors import Conflict, InvalidInput, NotAllowed
 from mindbus.families.history import Digest, Log, LoggedEvent, LoggedEvents, Replay, Replayed, StateDigest
 from mindbus.log.event_log import ForeignLog
 from mindbus.projections import lookup
@@ -60,6 +60,8 @@ def digest(call: Call, request: Digest) -> StateDigest:
 def replay(call: Call, request: Replay) -> Replayed:
     service = call.service
     began = time.monotonic()
+    if request.force and call.caller.is_remote:
+        raise NotAllowed("A forced replay can drop memories, so it must be run on the server's own host.")
     if not service.replay_lock.acquire(blocking=False):
         raise Conflict("A replay is running already. Follow it with `mindbus status`.")
     try:

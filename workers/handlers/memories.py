@@ -11,7 +11,6 @@ from mindbus.families.memories import (
     GetMemory,
     ListMemories,
     Memories,
-    Memory,
     MemoryDeleted,
     MemoryDetails,
     MemoryRestored,
@@ -26,10 +25,10 @@ from mindbus.families.recall import MemoriesAccessed
 from mindbus.projections import lookup
 from mindbus.projections.families import links
 from mindbus.projections.search.selection import Selection
+from mindbus.workers.audiences import audience_for, fingerprint_of, narrow_derived, require_within_sources
 from mindbus.workers.call import Call, handles
-from mindbus.workers.decision import Decision, no_such_memory
+from mindbus.workers.decision import Decision, visible_key
 from mindbus.workers.encoding import text_readings
-from mindbus.workers.handlers.remembering import audience_for, fingerprint_of
 
 LINKS_SHOWN = 20
 
@@ -47,7 +46,7 @@ def list_memories(call: Call, request: ListMemories) -> Memories:
         keys, omitted = lookup.newest(
             view, Selection.of(request), request.limit, request.offset, deleted=request.deleted
         )
-        return Memories(items=[Memory(**fields) for fields in lookup.describe(view, keys, call.now())], omitted=omitted)
+        return lookup.as_memories(view, keys, call.now(), omitted)
 
 
 @handles
@@ -136,7 +135,7 @@ def _receipt(decision: Decision, row: sqlite3.Row, *, withdraws: bool) -> Receip
     if withdraws and (others := lookup.other_writers(decision.view, row["key"])):
         receipt.warnings.append(f"{', '.join(others)} stored the same text, and may have lost sight of it. Tell them.")
     for event in decision.events:
-        fingerprint = event.fingerprint if isinstance(event, FingerprintedEvent) else None
+        fingerprint = event.fingerprint if isinstance(event, FingerprintedEvent) and event.id == row["id"] else None
         if fingerprint and (twin := lookup.find_original(decision.view, fingerprint)) and twin["id"] != row["id"]:
             receipt.warnings.append(
                 f"{twin['id']} has the same text and audience. Both are kept; delete one if you like."
@@ -146,11 +145,9 @@ def _receipt(decision: Decision, row: sqlite3.Row, *, withdraws: bool) -> Receip
 
 def _details(call: Call, memory_id: str) -> MemoryDetails:
     with call.view() as view:
-        row = lookup.find(view, memory_id)
-        if row is None:
-            raise no_such_memory(memory_id)
-        shown, omitted = links.strongest(view, row["key"], LINKS_SHOWN, call.now())
-        return MemoryDetails(**lookup.describe(view, [row["key"]], call.now())[0], links=shown, links_omitted=omitted)
+        key = visible_key(view, memory_id)
+        shown, omitted = links.strongest(view, key, LINKS_SHOWN, call.now())
+        return MemoryDetails(**lookup.describe(view, [key], call.now())[0], links=shown, links_omitted=omitted)
 
 
 def _editable(decision: Decision, memory_id: str) -> sqlite3.Row:
@@ -166,4 +163,6 @@ def _new_audience(decision: Decision, row: sqlite3.Row, visibility: str, new_thr
         decision.require_owner(row, "share")
         if new_thread or visibility == "thread":
             decision.enter_thread(new_thread or row["thread"])
+        require_within_sources(decision, row, audience)
+        narrow_derived(decision, row["key"], audience)
     return audience

@@ -1,10 +1,13 @@
 """Recall: wait for the vectors, rank, and record the access."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 from mindbus.core.replies import Reply
 from mindbus.errors import describe
+from mindbus.families.aliases import MemorySearch
+from mindbus.families.memories import Memory
 from mindbus.families.recall import Hit, Hits, MemoriesAccessed, Recall
 from mindbus.projections import lookup
 from mindbus.projections.families import threads
@@ -14,7 +17,7 @@ from mindbus.projections.search.reranker import Reranker
 from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
-from mindbus.workers.decision import Decision, no_such_memory
+from mindbus.workers.decision import Decision, visible_key
 from mindbus.workers.indexer import Indexer
 from mindbus.workers.serving import Serving
 
@@ -27,6 +30,27 @@ logger = logging.getLogger(__name__)
 
 @handles
 def recall(call: Call, request: Recall) -> Hits:
+    hits = search(call, replace(request, thread=request.thread or request.conversation_thread))
+    record_returned(call, hits)
+    return Hits(items=hits)
+
+
+@handles
+def memory_search(call: Call, request: MemorySearch) -> Hits:
+    return recall(
+        call,
+        Recall(
+            request.query, top_k=request.n_results, agent_filter=request.agent_filter, visibility=request.visibility
+        ),
+    )
+
+
+def record_returned(call: Call, memories: Sequence[Memory]) -> None:
+    if memories:
+        call.record(MemoriesAccessed(ids=[memory.id for memory in memories], how="recalled"))
+
+
+def search(call: Call, request: Recall) -> list[Hit]:
     wording = Wording(request.query, call.now(), call.caller.utc_offset)
     wording.start_embedding(call.service.projector.embedder)
     if request.thread:
@@ -36,12 +60,9 @@ def recall(call: Call, request: Recall) -> Hits:
         vectors = _vectors_when_ready(call, serving, indexer)
         with serving.database.snapshot() as db:
             view = View(db, call.agent)
-            context = [_key_of(view, memory_id) for memory_id in request.context_ids]
+            context = [visible_key(view, memory_id) for memory_id in request.context_ids]
             ranker = Ranker(view, call.service.settings.ranking, wording, vectors, reranker)
-            hits = _hits(ranker, _rank(call, ranker, request, context))
-    if hits:
-        call.record(MemoriesAccessed(ids=[hit.id for hit in hits], how="recalled"))
-    return Hits(items=hits)
+            return _hits(ranker, _rank(call, ranker, request, context))
 
 
 def _rank(call: Call, ranker: Ranker, request: Recall, context: list[int]) -> list[Ranked]:
@@ -58,13 +79,6 @@ def _rank(call: Call, ranker: Ranker, request: Recall, context: list[int]) -> li
 def _hits(ranker: Ranker, ranked: list[Ranked]) -> list[Hit]:
     described = lookup.describe(ranker.view, [each.key for each in ranked], ranker.now)
     return [Hit(**fields | vars(each)) for each, fields in zip(ranked, described, strict=True)]
-
-
-def _key_of(view: View, memory_id: str) -> int:
-    row = lookup.find(view, memory_id)
-    if row is None:
-        raise no_such_memory(memory_id)
-    return int(row["key"])
 
 
 def _reranker_when_ready(call: Call) -> Reranker | None:

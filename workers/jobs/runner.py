@@ -5,8 +5,8 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from mindbus.client.launcher import mindbus_command
@@ -47,6 +47,16 @@ class JobRunner:
 
     def running(self) -> list[JobStatus]:
         return list(self._running.values())
+
+    @contextmanager
+    def showing(self, name: str, step: str, total: int) -> Iterator[JobStatus]:
+        """Show in `status` the part of a job that the server does itself."""
+        key = os.urandom(8).hex()
+        self._running[key] = JobStatus(name=name, step=step, done=0, total=total)
+        try:
+            yield self._running[key]
+        finally:
+            del self._running[key]
 
     def run(self, name: str, function: Callable[..., Any], check: Callable[[], None], **values: Any) -> Any:
         """Give the job's result. `check` is called now and then, and may raise to stop waiting."""

@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import unquote
@@ -27,9 +26,8 @@ logger = logging.getLogger(__name__)
 
 
 class Api:
-    def __init__(self, service: Service, identify: Callable[[Service, Request], Caller]) -> None:
+    def __init__(self, service: Service) -> None:
         self._service = service
-        self._identify = identify
         self._threads = ThreadPoolExecutor(MOST_CALLS_AT_ONCE, "call")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -46,11 +44,11 @@ class Api:
         await Response(body, status, media_type="application/json")(scope, receive, send)
 
     async def _answer(self, request: Request) -> bytes:
-        caller = self._identify(self._service, request)
+        caller = _caller(self._service, request)
         operation = OPERATIONS.get(request.scope["path"].removeprefix("/v1/"))
         if operation is None or request.method != "POST":
             raise NotFound("There is no such operation. Call POST /v1/<name>; `mindbus --help` lists the names.")
-        arguments = await _read_arguments(request)
+        arguments = await read_arguments(request)
         call = Call(self._service, caller, operation.name)
         answer = asyncio.get_running_loop().run_in_executor(self._threads, self._perform, call, operation, arguments)
         if not arguments.get("wait"):
@@ -65,7 +63,7 @@ class Api:
         return self._service.perform(call, operation, arguments).model_dump_json().encode()
 
 
-def local_caller(service: Service, request: Request) -> Caller:
+def _caller(service: Service, request: Request) -> Caller:
     """On the Unix socket an agent states its own name, since all of them run as one user."""
     headers = {name: unquote(value, errors="replace") for name, value in request.headers.items()}
     if protocol.is_newer(headers.get(protocol.BUILD_HEADER, ""), than=protocol.BUILD):
@@ -85,6 +83,8 @@ def local_caller(service: Service, request: Request) -> Caller:
             agent=check_agent_name(headers.get(protocol.AGENT_HEADER) or protocol.DEFAULT_AGENT),
             project=project and check_name(project),
             repository=headers.get(protocol.REPOSITORY_HEADER),
+            directory=headers.get(protocol.DIRECTORY_HEADER),
+            is_remote=protocol.REMOTE_HEADER in headers,
             utc_offset=int(headers.get(protocol.UTC_OFFSET_HEADER) or 0) * 1000,
             request_id=headers.get(protocol.REQUEST_ID_HEADER) or os.urandom(16).hex(),
         )
@@ -92,12 +92,12 @@ def local_caller(service: Service, request: Request) -> Caller:
         raise InvalidInput(f"agent or project: {error}.") from None
 
 
-async def _read_arguments(request: Request) -> dict[str, Any]:
+async def read_arguments(request: Request, limit: int = MAX_REQUEST_BYTES) -> dict[str, Any]:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_REQUEST_BYTES:
-            raise protocol.request_too_large()
+        if len(body) > limit:
+            raise protocol.request_too_large(limit)
     try:
         arguments = json.loads(body or b"{}")
     except (ValueError, RecursionError) as error:
@@ -107,7 +107,11 @@ async def _read_arguments(request: Request) -> dict[str, Any]:
     return arguments
 
 
-async def _interrupt_on_disconnect(request: Request, call: Call) -> None:
+async def until_disconnect(request: Request) -> None:
     while (await request.receive())["type"] != "http.disconnect":
         pass
+
+
+async def _interrupt_on_disconnect(request: Request, call: Call) -> None:
+    await until_disconnect(request)
     call.interrupt(Unavailable("The client has gone."))

@@ -4,22 +4,25 @@ import asyncio
 import json
 import logging
 import os
+import shutil
 import signal
 import socket
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 
 import uvicorn
 import uvloop
+from starlette.types import ASGIApp
 
-from mindbus.client.launcher import MAKE_WAY
+from mindbus.client.launcher import MAKE_WAY, taking_over
 from mindbus.client.processes import ProcessLock
 from mindbus.client.protocol import encode_error
 from mindbus.errors import Conflict, MindbusError, ServerRestarting, Unavailable, describe
 from mindbus.home import Home
 from mindbus.settings import load_settings
-from mindbus.workers.server.http import Api, local_caller
+from mindbus.workers.server.http import Api
 from mindbus.workers.server.private_redis import PrivateRedis
 from mindbus.workers.service import Service
 
@@ -30,6 +33,16 @@ SWITCH_INTERVAL_SECONDS = 0.0002
 logger = logging.getLogger("mindbus")
 
 
+@dataclass(frozen=True)
+class Gateway:
+    """A second listener, on TCP. `run` is entered for as long as it serves, and `stop` ends its streams."""
+
+    app: ASGIApp
+    socket: socket.socket
+    run: Callable[[], AbstractAsyncContextManager[object]]
+    stop: Callable[[], None]
+
+
 class _Listener(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -37,13 +50,17 @@ class _Listener(uvicorn.Server):
         yield
 
 
-def serve(home: Home, report_to: int | None = None) -> None:
+def serve(home: Home, report_to: int | None = None, gateway: Gateway | None = None) -> None:
     """`report_to` is a descriptor on which the client that started us waits for one line: ready, or why not."""
     _prepare_process()
     with ExitStack() as stack:
         try:
+            starting = stack.enter_context(ExitStack())
+            if gateway:
+                starting.enter_context(taking_over(home))
             service = _bring_up(home, stack)
             listening = stack.enter_context(_unix_socket(home))
+            starting.close()
             warnings = service.redis_warnings()
         except Exception as error:
             failure = error if isinstance(error, MindbusError) else _failed_to_start(home, error)
@@ -54,7 +71,7 @@ def serve(home: Home, report_to: int | None = None) -> None:
             logger.warning("%s", warning)
         logger.info("Serving %s (pid %d)", home.path, os.getpid())
         _report(report_to, json.dumps({"warnings": warnings}).encode())
-        uvloop.run(_answer_until_stopped(service, listening))
+        uvloop.run(_answer_until_stopped(service, listening, gateway))
     logger.info("Stopped")
 
 
@@ -82,6 +99,9 @@ def _bring_up(home: Home, stack: ExitStack) -> Service:
         redis = PrivateRedis(home, settings)
         stack.callback(redis.stop)
         redis.start()
+    # What an ingest was reading when its server was killed.
+    for leftover in home.run.glob("ingest-*"):
+        shutil.rmtree(leftover, ignore_errors=True)
     service = Service(home, settings)
     stack.callback(service.close)
     return service
@@ -114,9 +134,9 @@ def _report(descriptor: int | None, line: bytes) -> None:
             pipe.write(line + b"\n")
 
 
-async def _answer_until_stopped(service: Service, listening: socket.socket) -> None:
+def _listener(app: ASGIApp, keep_alive_seconds: int) -> _Listener:
     config = uvicorn.Config(
-        Api(service, local_caller),
+        app,
         http="httptools",
         ws="none",
         lifespan="off",
@@ -126,18 +146,28 @@ async def _answer_until_stopped(service: Service, listening: socket.socket) -> N
         proxy_headers=False,
         server_header=False,
         date_header=False,
-        timeout_keep_alive=3600,
+        timeout_keep_alive=keep_alive_seconds,
         timeout_graceful_shutdown=5,
     )
-    listener = _Listener(config)
+    return _Listener(config)
+
+
+async def _answer_until_stopped(service: Service, listening: socket.socket, gateway: Gateway | None) -> None:
+    listeners = {_listener(Api(service), keep_alive_seconds=3600): listening}
+    if gateway:
+        listeners[_listener(gateway.app, keep_alive_seconds=75)] = gateway.socket
 
     def stop(number: int) -> None:
         if number == MAKE_WAY:
             service.interrupt_calls(ServerRestarting("The server is restarting. Call again."))
         else:
             service.interrupt_calls(Unavailable("The server was stopped. Call again to start it anew."))
-        listener.should_exit = True
+        if gateway:
+            gateway.stop()
+        for listener in listeners:
+            listener.should_exit = True
 
     for number in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, stop, number)
-    await listener.serve([listening])
+    async with gateway.run() if gateway else nullcontext():
+        await asyncio.gather(*(listener.serve([each]) for listener, each in listeners.items()))

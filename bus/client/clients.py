@@ -1,4 +1,4 @@
-"""The Python client."""
+"""The Python clients: one that blocks, and one for asyncio."""
 
 import os
 from typing import Any, Self
@@ -10,9 +10,7 @@ from mindbus.families import AllOperations
 from mindbus.home import Home
 
 
-class Client(AllOperations):
-    """One agent's handle on a store, with a method for each operation. Get one from `connect`."""
-
+class _Handle(AllOperations):
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
@@ -30,14 +28,29 @@ class Client(AllOperations):
     def __exit__(self, *exc_info: object) -> None:
         self.close()
 
-    def __del__(self) -> None:
-        self.close()
-
     def __repr__(self) -> str:
-        return f"<mindbus.Client agent={self.agent!r} home={str(self._transport.home.path)!r}>"
+        return f"<mindbus.{type(self).__name__} agent={self.agent!r} home={str(self._transport.home.path)!r}>"
+
+
+class Client(_Handle):
+    """One agent's handle on a store, with a method for each operation. Get one from `connect`."""
 
     def _call(self, operation: AnyOperation, arguments: dict[str, Any]) -> Reply:
         reply: Reply = operation.reply.model_validate_json(self._transport.call(operation, arguments))
+        return reply
+
+
+class AsyncClient(_Handle):
+    """The same methods as `Client`, to be awaited. Get one from `connect_async`."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        self.close()
+
+    async def _call_async(self, operation: AnyOperation, arguments: dict[str, Any]) -> Reply:
+        reply: Reply = operation.reply.model_validate_json(await self._transport.call_async(operation, arguments))
         return reply
 
 
@@ -54,3 +67,14 @@ def connect(
     `timeout` is how many seconds to wait for an answer, beyond any `wait` that a call asks for.
     """
     return Client(Transport(Home(home), agent, project, timeout))
+
+
+def connect_async(
+    agent: str | None = None,
+    *,
+    home: str | os.PathLike[str] | None = None,
+    project: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT_SECONDS,
+) -> AsyncClient:
+    """As `connect`, for asyncio. It needs no await itself, since nothing is opened until the first call."""
+    return AsyncClient(Transport(Home(home), agent, project, timeout))

@@ -1,0 +1,1 @@
+"""The TCP side: REST and MCP for holders of a token, relayed to the Unix socket."""

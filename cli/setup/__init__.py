@@ -1,0 +1,1 @@
+"""Connecting a coding agent: editing its settings without harming what is there."""

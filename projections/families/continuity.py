@@ -1,0 +1,29 @@
+"""Intentions. An open one has no status."""
+
+import sqlite3
+
+from mindbus.core.events import Record
+from mindbus.families.continuity import IntentionResolved
+from mindbus.projections.families.memories import change
+from mindbus.projections.folding import folds, key_of
+from mindbus.projections.search.selection import Selection
+from mindbus.projections.view import View
+
+RESOLVED_SALIENCE = 0.1
+
+
+@folds
+def resolve(db: sqlite3.Connection, record: Record, event: IntentionResolved) -> None:
+    change(db, record, key_of(db, event.id), status="resolved", salience=RESOLVED_SALIENCE, updated_at=record.at)
+
+
+def open_intentions(view: View, selection: Selection, limit: int, offset: int) -> tuple[list[int], int]:
+    rows, omitted = view.page(
+        "key",
+        f"visible m WHERE kind != 'note' AND kind = 'intention' AND status IS NULL AND {selection.sql}",
+        "salience DESC, key",
+        limit=limit,
+        offset=offset,
+        **selection.values,
+    )
+    return [row[0] for row in rows], omitted

@@ -1,0 +1,88 @@
+"""Outcomes, and what was derived from what."""
+
+import math
+import sqlite3
+
+from mindbus.core.events import Record
+from mindbus.families.knowledge import MemoryDerived, OutcomeRecorded
+from mindbus.families.memories import TrackRecord
+from mindbus.projections.families.strength import reinforce
+from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.search.selection import Selection, label
+from mindbus.projections.view import View
+
+Z = 1.96
+
+table("outcomes", "memory INTEGER PRIMARY KEY, successes INTEGER NOT NULL, failures INTEGER NOT NULL", rowid=True)
+table("derivations", "derived INTEGER, source INTEGER, PRIMARY KEY (derived, source)", "(source)")
+
+
+@folds
+def record_outcome(db: sqlite3.Connection, record: Record, event: OutcomeRecorded) -> None:
+    db.execute(
+        """INSERT INTO outcomes VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+        SET successes = successes + excluded.successes, failures = failures + excluded.failures""",
+        (key_of(db, event.id), event.success, not event.success),
+    )
+    if event.success:
+        reinforce(db, [event.id], record.at, "succeeded")
+
+
+@folds
+def derive(db: sqlite3.Connection, record: Record, event: MemoryDerived) -> None:
+    key = key_of(db, event.id)
+    db.executemany("INSERT OR IGNORE INTO derivations VALUES (?, ?)", [(key, key_of(db, id_)) for id_ in event.sources])
+
+
+def wilson_lower_bound(successes: int, trials: int) -> float:
+    if not successes:
+        return 0.0
+    rate = successes / trials
+    margin = Z * math.sqrt(rate * (1 - rate) / trials + Z**2 / (4 * trials**2))
+    return (rate + Z**2 / (2 * trials) - margin) / (1 + Z**2 / trials)
+
+
+def track_record(successes: int, failures: int) -> TrackRecord:
+    confidence = round(wilson_lower_bound(successes, successes + failures), 4)
+    return TrackRecord(successes=successes, failures=failures, confidence=confidence)
+
+
+def reliability(successes: int, failures: int) -> float:
+    """0 for the untried, and less for what has only failed, which the plain bound would also put at 0."""
+    return math.log(wilson_lower_bound(successes + 1, successes + failures + 2) / wilson_lower_bound(1, 2))
+
+
+def record_of(view: View, key: int) -> tuple[int, int]:
+    row = view.row("SELECT successes, failures FROM outcomes WHERE memory = :key", key=key)
+    return (row[0], row[1]) if row else (0, 0)
+
+
+def by_tags(view: View, memory_type: str, tags: list[str]) -> list[sqlite3.Row]:
+    """Memories of a type with any of the tags, or all of that type: by how many match, then by their record."""
+    rows = view.rows(
+        f"""SELECT m.key, m.id, salience, coalesce(successes, 0) AS successes, coalesce(failures, 0) AS failures,
+            (SELECT count(*) FROM labels WHERE memory = m.key AND label IN (SELECT value FROM json_each(:tags)))
+            AS matches
+        FROM visible m LEFT JOIN outcomes ON outcomes.memory = m.key
+        WHERE memory_type = :memory_type AND (matches OR :tags = '[]') AND {Selection().sql}""",
+        memory_type=memory_type,
+        tags=[label("tag", tag) for tag in tags],
+    )
+    return sorted(
+        rows,
+        key=lambda row: (row["matches"], reliability(row["successes"], row["failures"]), row["salience"], row["key"]),
+        reverse=True,
+    )
+
+
+# These two look past visibility, to keep it whole. What they give must not reach a reply.
+def sources_of(view: View, key: int) -> list[sqlite3.Row]:
+    return view.rows("SELECT id, audience FROM derivations JOIN memories ON key = source WHERE derived = :key", key=key)
+
+
+def derived_from(view: View, key: int) -> list[sqlite3.Row]:
+    return view.rows(
+        """SELECT m.*, content FROM derivations JOIN memories m ON key = derived JOIN texts ON memory = key
+        WHERE source = :key""",
+        key=key,
+    )

@@ -1,0 +1,89 @@
+import pytest
+
+from mindbus import InvalidInput, NotFound
+from tests.support import contents
+
+
+def counts(reply):
+    return reply.stored, reply.skipped, reply.removed
+
+
+def markdown(*names):
+    return "".join(f"# {name}\n\nAbout {name}.\n\n" for name in names)
+
+
+def test_ingesting_again_changes_only_what_changed(store, builder, tmp_path):
+    file = tmp_path / "guide.md"
+    file.write_text(markdown("ants", "bees", "cats"))
+    first = builder.ingest_file(file, tags=["zoo"])
+    length = store.log.length()
+    assert (counts(first), counts(builder.ingest_file(file, tags=["zoo"])), store.log.length()) == (
+        (3, 0, 0),
+        (0, 3, 0),
+        length,
+    )
+    file.write_text(markdown("cats", "dogs", "ants"))
+    second = builder.ingest_file(file, tags=["zoo"])
+    assert (counts(second), second.ids[0], second.ids[2]) == ((1, 2, 1), first.ids[2], first.ids[0])
+    memories = builder.list_memories(tags=["source:guide.md", "zoo"])
+    assert sorted((each.source.position, each.content[:4], each.source.path) for each in memories) == [
+        (number, name, str(file)) for number, name in enumerate(["cats", "dogs", "ants"], 1)
+    ]
+    live = builder.digest()
+    store.replay()
+    assert builder.digest() == live
+
+
+def test_a_files_change_takes_away_nothing_that_stands_on_its_own(builder, reviewer, tmp_path):
+    folder = tmp_path / "docs"
+    folder.mkdir()
+    builder.remember("before\n\nAbout before.")
+    (folder / "a.md").write_text(markdown("before", "after", "edited", "both", "plain"))
+    (folder / "b.md").write_text(markdown("both"))
+    (folder / "image.png").write_bytes(b"\x89PNG\0\0\0\0")
+    first = builder.ingest_file(folder)
+    assert (first.files, first.warnings) == (2, ["Passed over 1 files that are not text."])
+    reviewer.remember("after\n\nAbout after.")
+    builder.update_memory(first.ids[2], content="edited by hand")
+    (folder / "a.md").unlink()
+    assert builder.ingest_file(folder).removed == 1
+    assert sorted(text.split()[0] for text in contents(builder.list_memories())) == [
+        "after",
+        "before",
+        "both",
+        "edited",
+    ]
+    (folder / "b.md").write_text(markdown("new"))
+    assert counts(reviewer.ingest_file(folder)) == (1, 0, 1)
+    assert "both\n\nAbout both." not in contents(builder.list_memories())
+
+
+def test_bad_records_are_reported_and_a_broken_one_keeps_its_memory(builder, tester, tmp_path):
+    file = tmp_path / "notes.jsonl"
+    file.write_text('{"content": "one", "visibility": "shared"}\n{"content": "two", "tags": "a, b"}\n')
+    assert builder.get_memory(builder.ingest_file(file, visibility="private").ids[1]).tags == [
+        "a",
+        "b",
+        "source:notes.jsonl",
+    ]
+    file.write_text('{"content": "one"}\n{"content": "two", "salience": 7}\n{"content": "three"}\n')
+    reply = builder.ingest_file(file, visibility="private")
+    assert (counts(reply), [(each.line, each.error[:8]) for each in reply.errors]) == ((1, 1, 0), [(2, "salience")])
+    assert (len(builder.list_memories()), len(tester.list_memories())) == (3, 0)
+
+
+def test_what_cannot_be_read_is_one_clear_error(store, builder, tmp_path):
+    (tmp_path / "a.bin").write_bytes(bytes(100))
+    with pytest.raises(InvalidInput, match=r"a\.bin: It is binary"):
+        builder.ingest_file(tmp_path / "a.bin")
+    with pytest.raises(NotFound, match="no file or folder"):
+        builder.ingest_file(tmp_path / ("x" * 300))
+    with pytest.raises(InvalidInput, match="encoding: there is no 'hex'"):
+        builder.ingest_file(tmp_path, encoding="hex")
+    assert list(store.home.run.glob("ingest-*")) == []
+
+
+def test_chunks_become_steps_of_the_sessions_episode(builder):
+    episode = builder.episode_start("Research", session_id="r")
+    reply = builder.ingest_file("a.md", content=markdown("ants", "bees"), session_id="r")
+    assert [step.id for step in builder.get_episode(episode.id).steps] == reply.ids

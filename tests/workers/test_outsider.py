@@ -1,0 +1,87 @@
+"""Every operation that reads, tried by an outsider against every kind of hidden text."""
+
+import itertools
+from contextlib import suppress
+
+from mindbus import MindbusError
+from mindbus.core.operations import OPERATIONS
+from mindbus.core.parameters import parameters_of
+
+VALUES = {
+    "query": ["zebra"],
+    "include_superseded": [True],
+    "include_read": [True],
+    "explain": [True],
+    "agent_id": ["builder"],
+}
+VALUES |= {
+    "deleted": [True],
+    "tags": [["zebra"]],
+    "concepts": [["zebra"]],
+    "thread": ["inner"],
+    "conversation_thread": ["inner"],
+}
+VALUES |= {"agent_filter": ["builder"], "after": [0], "visibility": ["private", "thread"], "ranking": ["blend"]}
+
+
+def hide_things(builder, public):
+    builder.join_thread("inner", closed=True)
+    ids = [builder.send_message("reviewer", "direct zebra", tags=["zebra"], in_reply_to=public[0]).id]
+    ids.append(builder.send_message("thread:inner", "thread zebra").id)
+    for where in ({"visibility": "private"}, {"thread": "inner"}):
+        tagged = where | {"tags": ["zebra"]}
+        note = builder.remember("A zebra crashed the parser", context_ids=public, supersedes=public[2], **tagged).id
+        episode = builder.episode_start("zebra episode", **tagged).id
+        for holder in (episode, public[3]):
+            builder.episode_add_step(holder, note)
+        ids += [
+            note,
+            episode,
+            builder.session_save("zebra session", **where).id,
+            builder.store_intention("feed the zebra", **tagged).id,
+        ]
+        ids += [
+            builder.store_procedure("groom the zebra", **tagged).id,
+            builder.create_schema("zebra pattern", [note], tags=["zebra"]).id,
+        ]
+        ids += builder.ingest_file("zebra.txt", content="zebra file", **where).ids
+    builder.recall("zebra")
+    return ids
+
+
+def test_no_read_tells_an_outsider_anything(builder, tester):
+    public = [builder.remember(text).id for text in ("alpha", "beta", "gamma")] + [
+        builder.episode_start("open work").id
+    ]
+    counting = ["memory_health", "memory_graph_stats", "emotional_summary", "list_tags"]
+    counts = [getattr(tester, name)() for name in counting]
+    hidden = hide_things(builder, public)
+    assert [getattr(tester, name)() for name in counting] == counts
+    assert not tester.find_path(public[0], public[1])
+    assert len(builder.find_path(public[0], public[1])) == 3
+
+    answered = set()
+    reads = [each for each in OPERATIONS.values() if each.effect == "read" or each.name == "check_inbox"]
+    for operation in reads:
+        parameters = parameters_of(operation)
+        required = [each.name for each in parameters if each.required]
+        options = [{}] + [{each.name: value} for each in parameters for value in VALUES.get(each.name, [])]
+        options += [
+            {each.name: [id] if each.is_list else id}
+            for each in parameters
+            if each.name in ("memory_id", "context_ids")
+            for id in hidden
+        ]
+        for values, option in itertools.product(
+            itertools.product(*(VALUES.get(name, public + hidden) for name in required)), options
+        ):
+            with suppress(MindbusError):
+                reply = getattr(tester, operation.name)(**dict(zip(required, values, strict=True)) | option)
+                text = reply.model_dump_json(exclude={"warnings"}).lower()
+                assert [word for word in ["zebra", "inner", *hidden] if word in text] == [], (
+                    operation.name,
+                    values,
+                    option,
+                )
+                answered.add(operation.name)
+    assert answered == {operation.name for operation in reads}

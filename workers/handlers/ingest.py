@@ -1,0 +1,190 @@
+"""Ingesting: a job reads the files, and then each one's memories are brought in line with it."""
+
+import json
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Any, get_args
+
+from mindbus.client.protocol import short_hash
+from mindbus.core.fields import MAX_LIST_LENGTH, MAX_NAME_LENGTH
+from mindbus.core.replies import Receipt
+from mindbus.errors import InvalidInput, MindbusError, NotAllowed, NotFound
+from mindbus.families.ingest import ChunkRepeated, Ingested, IngestFile, Problem, SourceIngested
+from mindbus.families.memories import BulkOutcome, BulkOutcomes, MemoryDeleted, MemorySuperseded, MemoryType, Remember
+from mindbus.families.status import JobStatus
+from mindbus.projections.families import sources
+from mindbus.workers.audiences import audience_asked, fingerprint_of
+from mindbus.workers.call import Call, handles
+from mindbus.workers.decision import Decision
+from mindbus.workers.handlers.remembering import as_remember, in_parts
+from mindbus.workers.jobs.reading import read_job
+from mindbus.workers.remembering import Remembering
+
+MOST_ERRORS = 100
+MOST_WARNINGS = 10
+
+
+@handles
+def ingest_file(call: Call, request: IngestFile) -> Ingested:
+    _check_encoding(request.encoding)
+    call.service.home.require_free_space()
+    with tempfile.TemporaryDirectory(prefix="ingest-", dir=call.service.home.run) as scratch:
+        if request.content is None:
+            path, name, encoding = _local_path(call, str(request.file_path)), None, request.encoding
+        else:
+            path, name, encoding = Path(scratch, "content"), str(request.file_path), "utf-8"
+            path.write_bytes(request.content.encode(errors="replace"))
+        ingestion = Ingestion(call, request)
+        output = Path(scratch, "documents")
+        job = {"path": str(path), "name": name, "encoding": encoding, "output": str(output)}
+        total = call.service.jobs.run("ingest_file", read_job, call.check_interruption, **job)
+        with call.service.jobs.showing("ingest_file", "storing", total) as progress, output.open() as lines:
+            for document in map(json.loads, lines):
+                if document["error"] and not path.is_dir():
+                    raise InvalidInput(f"{document['path']}: {document['error']}")
+                ingestion.take(document, progress)
+    if path.is_dir():
+        ingestion.forget_missing(path)
+    return ingestion.finish()
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        b" ".decode(encoding or "utf-8", "ignore")
+    except (LookupError, UnicodeError):
+        raise InvalidInput(
+            f"encoding: there is no {encoding!r}. Use a name such as utf-8, cp1252 or shift_jis."
+        ) from None
+
+
+def _local_path(call: Call, given: str) -> Path:
+    if call.caller.is_remote:
+        raise NotAllowed("The server reads no file for a remote caller. Send the file's text as `content`.")
+    path = Path(os.path.realpath(Path(call.caller.directory or "/", os.path.expanduser(given))))  # noqa: PTH111
+    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises for a name that is too long)
+        raise NotFound(f"There is no file or folder {str(path)!r:.300}. Check the path.")
+    return path
+
+
+class Ingestion:
+    def __init__(self, call: Call, request: IngestFile) -> None:
+        self._call, self._request = call, request
+        self._project = call.default_project()
+        self._reply = Ingested()
+        self._binaries = 0
+        self._audience = call.commit(Receipt, lambda decision: Receipt(id=audience_asked(decision, request))).id
+
+    def take(self, document: dict[str, Any], progress: JobStatus) -> None:
+        path, reply = document["path"], self._reply
+        if document["is_binary"]:
+            self._binaries += 1
+            return
+        if document["error"]:
+            self._report(path, None, document["error"])
+            return
+        if document["warning"] and len(reply.warnings) < MOST_WARNINGS:
+            reply.warnings.append(f"{path}: {document['warning']}")
+        reply.files += 1
+        outcomes: list[BulkOutcome] = []
+        for number, part in enumerate(in_parts([self._checked(chunk, path) for chunk in document["chunks"]])):
+            self._call.check_interruption()
+            outcomes += self._call.commit(BulkOutcomes, partial(self._store, path, part), part=f"{number} {path}")
+            progress.done += len(part)
+        for chunk, outcome in zip(document["chunks"], outcomes, strict=True):
+            if outcome.error:
+                self._report(path, chunk["line"], outcome.error)
+            else:
+                reply.skipped += outcome.duplicate
+                reply.stored += not outcome.duplicate
+        ids = list(dict.fromkeys(outcome.id for outcome in outcomes if outcome.id))
+        reply.ids += ids[: MAX_LIST_LENGTH - len(reply.ids)]
+        self._settle(path, ids, keep_the_rest=any(outcome.error for outcome in outcomes))
+
+    def forget_missing(self, folder: Path) -> None:
+        with self._call.view() as view:
+            paths = sources.paths_under(view, str(folder), self._audience)
+        for path in paths:
+            if not os.path.lexists(path):
+                self._settle(path, [], keep_the_rest=False)
+
+    def finish(self) -> Ingested:
+        if self._binaries:
+            self._reply.warnings.append(f"Passed over {self._binaries:,} files that are not text.")
+        if not (self._reply.ids or self._reply.errors):
+            self._reply.warnings.append("There was no text to store.")
+        return self._reply
+
+    def _checked(self, chunk: dict[str, Any], path: str) -> Remember | MindbusError:
+        if chunk["error"]:
+            return InvalidInput(chunk["error"])
+        request, fields = self._request, chunk["fields"]
+        # A record may keep itself closer than the caller asked, but never spread itself wider.
+        if self._audience != "*":
+            fields = {
+                name: value for name, value in fields.items() if name not in ("thread", "agent_id", "visibility")
+            } | ({"visibility": "private"} if fields.get("visibility") == "private" else {})
+        if fields.get("memory_type") not in get_args(MemoryType):
+            fields["memory_type"] = None
+        tags = fields.get("tags") or []
+        if isinstance(tags, str):
+            tags = [tag for tag in map(str.strip, tags.replace(";", ",").split(",")) if tag]
+        if isinstance(tags, list):
+            tags = [*tags, *request.tags, f"source:{' '.join(PurePath(path).name.split())}"[:MAX_NAME_LENGTH]]
+        try:
+            return as_remember(request, **{"session_id": request.session_id} | fields | {"tags": tags})
+        except InvalidInput as error:
+            return error
+
+    def _store(self, path: str, part: Sequence[Remember | MindbusError], decision: Decision) -> BulkOutcomes:
+        present = {row["fingerprint"]: row["id"] for row in sources.chunks_of(decision.view, self._source(path))}
+        remembering = Remembering(decision, self._project, revives=True, repeat=ChunkRepeated)
+
+        def outcome(item: Remember | MindbusError) -> BulkOutcome:
+            if isinstance(item, Remember) and present:
+                with suppress(MindbusError):
+                    known = present.get(fingerprint_of("note", audience_asked(decision, item), item.content))
+                    if known and set(item.tags) <= set(json.loads(decision.memory(known)["tags"])):
+                        return BulkOutcome(id=known, duplicate=True)
+            return remembering.outcome(item)
+
+        return BulkOutcomes(items=[outcome(item) for item in part])
+
+    def _settle(self, path: str, ids: list[str], *, keep_the_rest: bool) -> None:
+        """Record the file's order, and take away what it no longer holds. A record that is broken now may be mended."""
+
+        def decide(decision: Decision) -> Ingested:
+            before = sources.chunks_of(decision.view, self._source(path))
+            current = set(ids)
+            gone = [row for row in before if row["id"] not in current]
+            order = ids + [row["id"] for row in gone if keep_the_rest]
+            stale = [row for row in gone if row["is_only_chunk"] and not keep_the_rest]
+            # Only its owner deletes a memory, but anyone may say that it is outdated.
+            removals = [
+                MemoryDeleted(id=row["id"])
+                if row["owner"] == decision.agent
+                else MemorySuperseded(id=row["id"], by=ids[0])
+                for row in stale
+                if ids or row["owner"] == decision.agent
+            ]
+            for removal in removals:
+                decision.emit(removal)
+            if order != [row["id"] for row in before]:
+                decision.emit(SourceIngested(source=self._source(path), path=path, ids=order, audience=self._audience))
+            return Ingested(removed=len(removals))
+
+        self._reply.removed += self._call.commit(Ingested, decide, part=f"order {path}").removed
+
+    def _source(self, path: str) -> str:
+        # A name sent with its content means nothing outside the agent and project that sent it.
+        scope = "" if self._request.content is None else f"{self._call.agent}\n{self._request.project or self._project}"
+        return short_hash(f"{self._audience}\n{scope}\n{path}")
+
+    def _report(self, path: str, line: int | None, error: str) -> None:
+        if len(self._reply.errors) < MOST_ERRORS:
+            self._reply.errors.append(Problem(file=path, line=line, error=error))
+        else:
+            self._reply.errors_omitted += 1

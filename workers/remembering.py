@@ -1,0 +1,170 @@
+"""Deciding what to record for a new memory, of any kind."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mindbus.core.times import to_millis
+from mindbus.errors import MindbusError
+from mindbus.families.links import LinkSet
+from mindbus.families.memories import (
+    BulkOutcome,
+    MemoryRepeated,
+    MemoryStored,
+    MemorySuperseded,
+    Remember,
+    Remembered,
+    Similar,
+    memory_subject,
+    text_subject,
+    visibility_of,
+)
+from mindbus.projections import lookup
+from mindbus.workers.audiences import audience_asked, derive, fingerprint_of, narrowed_to_sources, thread_of
+from mindbus.workers.decision import Decision
+from mindbus.workers.encoding import Surroundings, text_readings
+from mindbus.workers.estimates import estimate_salience, estimate_type
+from mindbus.workers.steps import Steps
+
+CONTEXT_LINK_WEIGHT = 0.5
+# Each of these stands for an occasion, so two with the same words are still two.
+NEVER_MERGED = ("episode", "session")
+
+
+class Remembering:
+    """Decides on each memory in turn, aware of those that came before it in the same decision."""
+
+    def __init__(
+        self,
+        decision: Decision,
+        default_project: str | None,
+        *,
+        revives: bool,
+        repeat: type[MemoryRepeated] = MemoryRepeated,
+    ) -> None:
+        """With `revives`, saying a superseded fact again stores it anew. A file loaded twice must not do that."""
+        self._revives = revives
+        self._repeat = repeat
+        self._episodes: dict[str, Steps | None] = {}
+        self._decision = decision
+        self._default_project = default_project
+        self._originals: dict[str, dict[str, Any]] = {}
+        self._superseded: set[str] = set()
+
+    def add(self, request: Remember, kind: str = "note", sources: Sequence[str] = ()) -> Remembered:
+        """A memory with `sources` is derived from them, and no more visible than they are."""
+        decision = self._decision
+        # Whatever can be refused comes first, so that a refused memory emits nothing.
+        for memory_id in [*request.context_ids, *filter(None, [request.supersedes])]:
+            decision.memory(memory_id)
+        source_rows = [decision.memory(memory_id) for memory_id in sources]
+        wanted = audience_asked(decision, request)
+        audience = narrowed_to_sources(decision, wanted, source_rows)
+        visibility = visibility_of(audience)
+
+        fingerprint = fingerprint_of(kind, audience, request.content)
+        occasion: dict[str, Any] = {
+            "occurred_at": decision.now if request.occurred_at is None else to_millis(request.occurred_at),
+            "project": request.project or self._default_project,
+            "thread": thread_of(audience) or request.thread,
+            "author": request.agent_id if request.agent_id != decision.agent else None,
+        }
+        or_superseded = not (self._revives or request.supersedes)
+        original = None if kind in NEVER_MERGED else self._original(fingerprint, or_superseded=or_superseded)
+        if original:
+            decision.emit(
+                self._repeat(id=original["id"], salience=request.salience, tags=list(request.tags), **occasion)
+            )
+            facts: dict[str, Any] = original | {"salience": max(original["salience"], request.salience or 0)}
+        else:
+            facts = self._store(request, kind, audience, fingerprint, occasion)
+        self._originals[fingerprint] = facts
+        emitted = len(decision.events)
+        self._relate(facts["id"], request)
+        if not original or original["owner"] == decision.agent:
+            derive(decision, facts["id"], sources)
+        self._add_to_session(facts["id"], request.session_id)
+        warnings = list(self._doubts(request, facts))
+        if audience != wanted:
+            warnings.append(f"Its visibility is {visibility}, since it may be no more visible than its sources.")
+        similar = [] if original or kind in NEVER_MERGED else self._look_around(facts["id"], request)
+        # The reply is kept for retries, so what is text in it is filled in afterwards.
+        return Remembered.model_validate(
+            facts
+            | {"duplicate": bool(original), "agent_id": facts["author"], "visibility": visibility, "concepts": []}
+            | {"similar": similar, "warnings": warnings}
+            | {"link_count": sum(isinstance(event, LinkSet) for event in decision.events[emitted:])}
+        )
+
+    def outcome(self, item: Remember | MindbusError) -> BulkOutcome:
+        """As `add`, for one of many: a refusal is reported rather than raised."""
+        if isinstance(item, MindbusError):
+            return BulkOutcome(error=str(item))
+        try:
+            remembered = self.add(item)
+        except MindbusError as error:
+            return BulkOutcome(error=str(error))
+        return BulkOutcome(id=remembered.id, duplicate=remembered.duplicate)
+
+    def _add_to_session(self, memory_id: str, session_id: str | None) -> None:
+        if session_id:
+            if session_id not in self._episodes:
+                self._episodes[session_id] = Steps.of_session(self._decision, session_id)
+            if steps := self._episodes[session_id]:
+                steps.add(memory_id, "event")
+
+    def _look_around(self, memory_id: str, request: Remember) -> list[Similar]:
+        surroundings = Surroundings(self._decision.view, request.content, leave_out=self._superseded)
+        for link in surroundings.links_from(memory_id, but_not_to=set(request.context_ids)):
+            self._decision.emit(link)
+        return surroundings.similar()
+
+    def _doubts(self, request: Remember, facts: dict[str, Any]) -> Iterator[str]:
+        if request.memory_type not in (None, facts["memory_type"]):
+            yield f"This repeats {facts['id']}, which stays {facts['memory_type']}. Change that with update_memory."
+        if request.session_id and not self._episodes[request.session_id]:
+            yield "You have no open episode with that session_id, so this is no step of one. See episode_start."
+        if request.supersedes == facts["id"]:
+            yield f"This repeats {facts['id']} word for word, so nothing was superseded."
+        elif request.supersedes:
+            (old,) = lookup.describe(
+                self._decision.view, [self._decision.memory(request.supersedes)["key"]], self._decision.now
+            )
+            if old["superseded_by"] not in (None, facts["id"]):
+                yield f"{old['superseded_by']} had replaced {old['id']} already. Supersede it too if need be."
+
+    def _original(self, fingerprint: str, *, or_superseded: bool) -> dict[str, Any] | None:
+        original = self._originals.get(fingerprint)
+        if original is None and (
+            row := lookup.find_original(self._decision.view, fingerprint, or_superseded=or_superseded)
+        ):
+            original = dict(row)
+            self._decision.relied_on.update([text_subject(fingerprint), memory_subject(row["id"])])
+        return None if original is None or (original["id"] in self._superseded and not or_superseded) else original
+
+    def _store(
+        self, request: Remember, kind: str, audience: str, fingerprint: str, occasion: dict[str, Any]
+    ) -> dict[str, Any]:
+        stored = MemoryStored(
+            id=self._decision.new_id(),
+            kind=kind,
+            content=request.content,
+            tags=list(request.tags),
+            memory_type=request.memory_type or estimate_type(request.content),
+            salience=estimate_salience(request.content, request.tags) if request.salience is None else request.salience,
+            audience=audience,
+            fingerprint=fingerprint,
+            **text_readings(request.content),
+            **occasion,
+        )
+        self._decision.emit(stored)
+        return vars(stored) | {"owner": self._decision.agent, "author": stored.author or self._decision.agent}
+
+    def _relate(self, memory_id: str, request: Remember) -> None:
+        for other in request.context_ids:
+            if other != memory_id:
+                self._decision.emit(
+                    LinkSet(source_id=memory_id, target_id=other, link_type="contextual", weight=CONTEXT_LINK_WEIGHT)
+                )
+        if request.supersedes and request.supersedes != memory_id:
+            self._decision.emit(MemorySuperseded(id=request.supersedes, by=memory_id))
+            self._superseded.add(request.supersedes)
