@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from mindbus.client.protocol import short_hash
-from mindbus.core.events import Event
+from mindbus.core.events import Event, Record
 from mindbus.core.fields import MAX_NAME_LENGTH
 from mindbus.core.operations import Request
 from mindbus.core.replies import Receipt, Reply
@@ -94,8 +94,8 @@ class Call:
     def commit(self, reply: type[R], decide: Callable[[Decision], R], *, part: str = "", hopeful: bool = False) -> R:
         """Decide and append, again if something relied on has changed. A retried request gets its first reply.
 
-        That reply is kept in Redis for a while, so it must hold no erasable text. `part` tells apart the commits
-        of one call. `hopeful` tries first without catching up, which is safe because Redis checks the decision.
+        That reply is kept in Redis for a while, less the text that it marks `erasable`. `part` tells apart the
+        commits of one call. `hopeful` tries first without catching up, which is safe because Redis checks the decision.
         """
         self._introduce_agent()
         return self._commit(reply, decide, part, hopeful)
@@ -189,7 +189,7 @@ class Call:
         log = self.service.log
         refusal = None
         with serving.database.snapshot() as db:
-            decision = Decision(View(db, self.agent), self.service.clock())
+            decision = Decision(View(db, self.agent), self.service.clock(), serving.recent)
             try:
                 outcome = decide(decision)
             except MindbusError as error:
@@ -204,7 +204,7 @@ class Call:
                 raise refusal
             return _at(outcome, decision.seen.position)
         self.service.home.require_free_space()
-        note = outcome.model_dump_json(exclude_defaults=True)
+        note = outcome.model_dump_json(exclude=outcome.erasable or None, exclude_defaults=True)
         self.may_have_appended = True
         appended = log.append(
             decision.events,
@@ -218,6 +218,10 @@ class Call:
         if not appended.entries:
             return _from_note(reply, appended)
         serving.just_appended = appended.entries
+        serving.recent.extend(
+            Record(entry.position, decision.now, self.agent, event)
+            for entry, event in zip(appended.entries, decision.events, strict=True)
+        )
         self.service.projector.wake_watchers(decision.events, self.agent)
         return _at(outcome, appended.position)
 

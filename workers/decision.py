@@ -2,10 +2,11 @@
 
 import os
 import sqlite3
+from collections import deque
 
-from mindbus.core.events import Event
+from mindbus.core.events import Event, Record
 from mindbus.errors import NotAllowed, NotFound
-from mindbus.families.memories import memory_subject
+from mindbus.families.memories import SHARED_AUDIENCE, memory_subject
 from mindbus.families.threads import ThreadCreated, ThreadJoined, membership_subject, thread_subject
 from mindbus.projections import lookup
 from mindbus.projections.database import checkpoint_of
@@ -28,11 +29,18 @@ def visible_key(view: View, memory_id: str) -> int:
 class Decision:
     """Redis refuses its events if any subject in `relied_on` changed after the snapshot, and it is then made again."""
 
-    def __init__(self, view: View, now: int) -> None:
+    def __init__(self, view: View, now: int, recent: deque[Record]) -> None:
         self.view = view
         self.agent = view.agent
         self.now = now
         self.seen = checkpoint_of(view.db)
+        # This host's events after the snapshot. Only the agent's own and shared memories: it sees those for certain.
+        self.unfolded = [
+            record.event
+            for record in recent.copy()
+            if record.position > self.seen.position
+            and (record.agent == self.agent or getattr(record.event, "audience", None) == SHARED_AUDIENCE)
+        ]
         self.events: list[Event] = []
         # What the agent may see rests on its threads.
         self.relied_on = {membership_subject(self.agent)}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mindbus.families.links import LinkSet
@@ -14,6 +14,7 @@ from mindbus.projections.view import View
 MOST_CONCEPTS = 10
 MOST_LINKS = 3
 MOST_SIMILAR = 3
+SHOWN_CHARACTERS = 300
 LINKED_OVERLAP = 0.4
 SIMILAR_OVERLAP = 0.65
 # A guess from shared words is worth less than a link that an agent states, whose default weight is 0.5.
@@ -61,17 +62,25 @@ def text_readings(content: str) -> dict[str, Any]:
 class Surroundings:
     """The notes that share words with a new text."""
 
-    def __init__(self, view: View, content: str, leave_out: set[str]) -> None:
+    def __init__(self, view: View, content: str, unfolded: Mapping[str, str], leave_out: set[str]) -> None:
+        """`unfolded` has the texts, by id, of memories too new to be in the view."""
         self._statement = statement_of(content)
-        self._others = [
-            (memory_id, other, self._statement.overlap(other))
-            for memory_id, other in resembling(view, content)
-            if memory_id not in leave_out
-        ]
+        self.seen_in_view = resembling(view, content)
+        texts = dict(reversed(list(unfolded.items()))) | self.seen_in_view
+        others = [(memory_id, statement_of(text)) for memory_id, text in texts.items() if memory_id not in leave_out]
+        self._others = sorted(
+            ((memory_id, other, self._statement.overlap(other)) for memory_id, other in others),
+            key=lambda each: -each[2],
+        )
+        self._texts = texts
 
     def similar(self) -> list[Similar]:
         return [
-            Similar(id=memory_id, difference=self._statement.difference(other))
+            Similar(
+                id=memory_id,
+                difference=self._statement.difference(other),
+                beginning=self._texts[memory_id][:SHOWN_CHARACTERS],
+            )
             for memory_id, other, overlap in self._others[:MOST_SIMILAR]
             if overlap >= SIMILAR_OVERLAP
         ]

@@ -82,14 +82,11 @@ class Projector:
                 self._fold(serving, page.entries)
 
     def fold_just_appended(self) -> None:
-        """Fold in this host's latest write, without a trip to Redis when nothing else came before it."""
-        with self.using() as serving:
-            with self._fold_lock:
-                entries = serving.just_appended
-                if entries and entries[0].position == serving.database.checkpoint.position + 1:
-                    self._fold(serving, entries)
-            if entries and entries[-1].position > serving.database.checkpoint.position:
-                self.catch_up(serving)
+        """Spare a call that this host's latest write has woken the trip to Redis for it."""
+        with self.using() as serving, self._fold_lock:
+            entries = serving.just_appended
+            if entries and entries[0].position == serving.database.checkpoint.position + 1:
+                self._fold(serving, entries)
 
     @contextmanager
     def watching(self, signal: threading.Event, interest: Interest) -> Iterator[None]:

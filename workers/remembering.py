@@ -21,7 +21,7 @@ from mindbus.families.memories import (
 from mindbus.projections import lookup
 from mindbus.workers.audiences import audience_asked, derive, fingerprint_of, narrowed_to_sources, thread_of
 from mindbus.workers.decision import Decision
-from mindbus.workers.encoding import Surroundings, text_readings
+from mindbus.workers.encoding import Surroundings, concepts_of, text_readings
 from mindbus.workers.estimates import estimate_salience, estimate_type
 from mindbus.workers.steps import Steps
 
@@ -43,12 +43,17 @@ class Remembering:
     ) -> None:
         """With `revives`, saying a superseded fact again stores it anew. A file loaded twice must not do that."""
         self._revives = revives
+        self._unfolded = {
+            event.id: event.content
+            for event in decision.unfolded
+            if isinstance(event, MemoryStored) and event.kind not in ("message", *NEVER_MERGED)
+        }
+        self._superseded = {event.id for event in decision.unfolded if isinstance(event, MemorySuperseded)}
         self._repeat = repeat
         self._episodes: dict[str, Steps | None] = {}
         self._decision = decision
         self._default_project = default_project
         self._originals: dict[str, dict[str, Any]] = {}
-        self._superseded: set[str] = set()
 
     def add(self, request: Remember, kind: str = "note", sources: Sequence[str] = ()) -> Remembered:
         """A memory with `sources` is derived from them, and no more visible than they are."""
@@ -74,7 +79,11 @@ class Remembering:
             decision.emit(
                 self._repeat(id=original["id"], salience=request.salience, tags=list(request.tags), **occasion)
             )
-            facts: dict[str, Any] = original | {"salience": max(original["salience"], request.salience or 0)}
+            facts: dict[str, Any] = (
+                original
+                | {"concepts": concepts_of(request.content)}
+                | {"salience": max(original["salience"], request.salience or 0)}
+            )
         else:
             facts = self._store(request, kind, audience, fingerprint, occasion)
         self._originals[fingerprint] = facts
@@ -87,10 +96,9 @@ class Remembering:
         if audience != wanted:
             warnings.append(f"Its visibility is {visibility}, since it may be no more visible than its sources.")
         similar = [] if original or kind in NEVER_MERGED else self._look_around(facts["id"], request)
-        # The reply is kept for retries, so what is text in it is filled in afterwards.
         return Remembered.model_validate(
             facts
-            | {"duplicate": bool(original), "agent_id": facts["author"], "visibility": visibility, "concepts": []}
+            | {"duplicate": bool(original), "agent_id": facts["author"], "visibility": visibility}
             | {"similar": similar, "warnings": warnings}
             | {"link_count": sum(isinstance(event, LinkSet) for event in decision.events[emitted:])}
         )
@@ -113,7 +121,9 @@ class Remembering:
                 steps.add(memory_id, "event")
 
     def _look_around(self, memory_id: str, request: Remember) -> list[Similar]:
-        surroundings = Surroundings(self._decision.view, request.content, leave_out=self._superseded)
+        surroundings = Surroundings(self._decision.view, request.content, self._unfolded, self._superseded)
+        # The snapshot may be old, and one of these made private or deleted since.
+        self._decision.relied_on.update(map(memory_subject, surroundings.seen_in_view))
         for link in surroundings.links_from(memory_id, but_not_to=set(request.context_ids)):
             self._decision.emit(link)
         return surroundings.similar()

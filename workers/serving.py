@@ -1,15 +1,18 @@
 """A generation of projections while it serves, with the workers that keep its vectors up."""
 
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from mindbus.core.events import Entry
+from mindbus.core.events import Entry, Record
 from mindbus.home import Home
 from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder
 from mindbus.settings import Settings
 from mindbus.workers.indexer import Indexer
+
+RECENT_EVENTS = 48
 
 
 class Users:
@@ -34,6 +37,8 @@ class Serving:
         self.generation = generation
         self.database = generation.database
         self.users = Users()
+        # What this host appended last, which SQLite may not have yet.
+        self.recent: deque[Record] = deque(maxlen=RECENT_EVENTS)
         self.just_appended: Sequence[Entry] = ()
         # What is known never to change again, to spare each write a look-up.
         self.agents_seen: set[str] = set()

@@ -1,7 +1,7 @@
 """The shapes that replies share."""
 
 from collections.abc import Iterator
-from typing import Generic, TypeVar, overload
+from typing import Any, ClassVar, Generic, TypeVar, overload
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,6 +14,9 @@ class Model(BaseModel):
 
 
 class Reply(Model):
+    # Fields that hold stored text, in the form of pydantic's `exclude`. The copy kept for a retry is without them.
+    erasable: ClassVar[dict[str, Any]] = {}
+
     warnings: list[str] = Field(default_factory=list)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -219,11 +219,13 @@ class Similar(Model):
 
     id: str
     difference: str
-    content: str = ""
+    beginning: str = ""
 
 
 class Remembered(Receipt):
     """`duplicate` is true when the text was already there; `id` and `agent_id` are then the original's."""
+
+    erasable: ClassVar[dict[str, Any]] = {"concepts": True, "similar": {"__all__": {"beginning"}}}
 
     duplicate: bool = False
     agent_id: str

@@ -10,6 +10,8 @@ DEFAULT_TOKENS = 4000
 # Cautious: English prose has about four bytes to a token, and ids and CJK text far fewer.
 BYTES_A_TOKEN = 2.5
 SHORTEST_PREVIEW = 150
+LONGEST_ASIDE = 300
+FEW = 5
 # Of a memory in a list, get_memory tells these.
 _DETAILS = {"concepts", "arousal", "valence", "created_at", "updated_at", "layer", "access_count", "position"}
 _USUAL = {"kind": "note", "visibility": "shared", "unread": True, "duplicate": False, "automatic": False}
@@ -38,8 +40,11 @@ def compact(reply: dict[str, Any], tokens: int, text_offset: int = 0, *, keep_al
         return len(render(length, count).encode()) <= budget
 
     every = 10**9
-    if fits(every, every):
-        return render(every, every)
+    if len(dumps(whole).encode()) <= budget:
+        return dumps(whole)
+    if "content" in whole:
+        # One memory was asked for, so its text comes before its lists.
+        return render(max(_largest(lambda length: fits(length, FEW), budget), SHORTEST_PREVIEW), FEW)
     if keep_all_items or fits(SHORTEST_PREVIEW, every):
         return render(_largest(lambda length: fits(length, every), budget), every)
     return render(SHORTEST_PREVIEW, max(_largest(lambda count: fits(SHORTEST_PREVIEW, count), budget), 1))
@@ -72,16 +77,19 @@ def _cut(value: Any, length: int, count: int, offset: int = 0) -> Any:
     if isinstance(value, list):
         return [_cut(item, length, count) for item in value[:count]]
     if not isinstance(value, dict):
-        return value[: max(length, 300)] if isinstance(value, str) else value
+        return value[:LONGEST_ASIDE] if isinstance(value, str) else value
     cut = {name: _cut(item, length, count) for name, item in value.items()}
     for name, item in value.items():
         if isinstance(item, list) and len(item) > count:
             cut[f"{name}_cut"] = (
                 f"{len(item) - count} more left out to save tokens. Narrow the request, or page with offset."
             )
-        elif name == "content" and len(item) > length:
+        elif name == "content" and isinstance(item, str):
             cut[name] = item[:length]
-            cut["content_cut"] = f"{len(item) - length} more characters: get_memory with text_offset={offset + length}"
+            if len(item) > length:
+                cut["content_cut"] = (
+                    f"{len(item) - length} more characters: get_memory with text_offset={offset + length}"
+                )
         elif isinstance(item, str) and cut[name] != item:
             cut[name] += f"… [{len(item) - len(cut[name])} more characters]"
     return cut

@@ -2,9 +2,10 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from mindbus.projections.search import keywords
 from mindbus.projections.search.selection import Selection
@@ -14,7 +15,8 @@ from mindbus.projections.view import View
 # Only this much of a text is compared.
 COMPARED_CHARACTERS = 2000
 LOOKED_AT = 6
-MOST_PAIRS = 4
+PAIRED_WORDS = 4
+_CURRENT = Selection().sql
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|\w+n't)\b|ない|ません|[不没沒]", re.IGNORECASE)
 
@@ -62,28 +64,37 @@ def statement_of(text: str) -> Statement:
     return _statement(text[:COMPARED_CHARACTERS])
 
 
-def resembling(view: View, text: str) -> list[tuple[str, Statement]]:
-    """Ids and statements of a few current notes that share words with the text, the most alike first."""
-    statement = statement_of(text)
+def resembling(view: View, text: str) -> dict[str, str]:
+    """The ids and openings of a few current notes that share words with the text."""
     # Single letters are what is left of identifiers once their digits are gone, and are not in the index.
-    topic = [term for term in statement.topic if len(term) > 1 or is_unspaced(term)]
+    topic = [term for term in statement_of(text).topic if len(term) > 1 or is_unspaced(term)]
     if not topic:
-        return []
-    # A text that differs in one word still has every word of one half.
-    halves = [half[:MOST_PAIRS] for half in (topic[: len(topic) // 2], topic[len(topic) // 2 :]) if half]
-    longest = sorted(topic, key=len, reverse=True)[: MOST_PAIRS + 1]
-    found: dict[str, Statement] = {}
-    for groups in ([topic[: 4 * MOST_PAIRS]], halves, list(pairwise(longest))):
-        if groups and len(found) < LOOKED_AT:
-            rows = view.rows(
-                f"""SELECT m.id, substr(content, 1, {COMPARED_CHARACTERS})
-                FROM keywords CROSS JOIN visible m ON m.key = keywords.rowid CROSS JOIN texts ON memory = m.key
-                WHERE keywords MATCH :match AND kind NOT IN ('message', 'episode', 'session') AND {Selection().sql}
-                ORDER BY keywords.rowid DESC LIMIT {LOOKED_AT}""",
-                match=keywords.any_group(groups),
-            )
-            found |= {memory_id: statement_of(content) for memory_id, content in rows}
-    return sorted(found.items(), key=lambda item: -statement.overlap(item[1]))
+        return {}
+    # Long words are the rare ones. A text that differs in one of them still has both of some pair.
+    longest = sorted(topic, key=len, reverse=True)
+    found = _latest_with(view, list(pairwise(longest[:PAIRED_WORDS])) if len(longest) > 3 else _pairs(longest))
+    if len(found) == LOOKED_AT:
+        # There may be many more, and an older one may be the very same but for a number or a word.
+        halves = longest[0 : 2 * PAIRED_WORDS : 2], longest[1 : 2 * PAIRED_WORDS : 2]
+        found |= _latest_with(view, [longest[: 3 * PAIRED_WORDS]]) or _latest_with(
+            view, [half for half in halves if half]
+        )
+    return found
+
+
+def _pairs(words: list[str]) -> list[Sequence[str]]:
+    return list(combinations(words, min(len(words), 2)))
+
+
+def _latest_with(view: View, groups: Sequence[Sequence[str]]) -> dict[str, str]:
+    rows = view.rows(
+        f"""SELECT m.id, substr(content, 1, {COMPARED_CHARACTERS})
+        FROM keywords CROSS JOIN visible m ON m.key = keywords.rowid CROSS JOIN texts ON memory = m.key
+        WHERE keywords MATCH :match AND kind NOT IN ('message', 'episode', 'session') AND {_CURRENT}
+        ORDER BY keywords.rowid DESC LIMIT {LOOKED_AT}""",
+        match=keywords.any_group(groups),
+    )
+    return {row[0]: row[1] for row in rows}
 
 
 def _has_hiragana(term: str) -> bool:

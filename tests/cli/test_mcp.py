@@ -13,7 +13,7 @@ from tests.cli.mcp_clients import over_http, over_sse, over_stdio
 from tests.support import MINDBUS, eventually
 
 pytestmark = pytest.mark.anyio
-HANDBOOK = "# Handbook\n\n## Backups\n\nSnapshots of {tag} are kept for 35 days.\n\n## Lunch\n\nThe {tag} canteen opens at noon.\n"
+HANDBOOK = "# Handbook\n## Backups\nSnapshots of {tag} are kept for 35 days.\n## Lunch\nThe {tag} canteen is upstairs."
 CEREBRO = {
     "remember": "content memory_type tags salience visibility session_id context_ids agent_id",
     "recall": "query top_k memory_types min_salience context_ids conversation_thread explain agent_id",
@@ -130,9 +130,10 @@ async def resume(agent, tag):
 
 def test_the_cerebro_set_has_the_references_names_and_parameters():
     tools = {tool.name: set(tool.input_schema["properties"]) for tool in tools_of("cerebro")}
-    assert {name: set(wanted.split()) - tools[name] for name, wanted in CEREBRO.items()} == dict.fromkeys(
-        CEREBRO, set()
-    )
+    assert [
+        (name, each) for name, wanted in CEREBRO.items() for each in wanted.split() if each not in tools[name]
+    ] == []
+    assert CEREBRO.keys() <= tools.keys()
 
 
 def test_the_core_set_is_small():

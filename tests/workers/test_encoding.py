@@ -2,6 +2,7 @@ import pytest
 
 from mindbus import InvalidInput
 from mindbus.projections.vectors.embedder import Embedder
+from mindbus.workers import projector
 from mindbus.workers.encoding import mood_of
 from tests.support import contents
 
@@ -36,7 +37,7 @@ def test_a_close_memory_is_named_at_once_without_the_embedder(builder, monkeypat
     builder.remember("Lunch is at noon")
     first = builder.remember(old)
     second = builder.remember(new)
-    assert (first.similar, [(each.id, each.content, each.difference) for each in second.similar]) == (
+    assert (first.similar, [(each.id, each.beginning, each.difference) for each in second.similar]) == (
         [],
         [(first.id, old, difference)],
     )
@@ -73,3 +74,11 @@ def test_the_reply_that_redis_keeps_for_retries_holds_no_text(store, builder):
     assert "mem_" in kept
     assert "zebra" not in kept
     assert "okapi" not in kept
+
+
+def test_a_memory_made_private_an_instant_ago_is_not_named(store, builder, reviewer, monkeypatch):
+    monkeypatch.setattr(projector, "GATHER_SECONDS", 60)
+    reviewer.remember("hello")
+    note = builder.remember("The staging database password is 1234")
+    builder.share_memory(note.id, "private")
+    assert reviewer.remember("The staging database password is 9999").similar == []

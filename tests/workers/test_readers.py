@@ -94,7 +94,7 @@ def test_pdf_text_and_pdfs_without_any(read):
             document.set_encryption("owner", password)
         for text in pages:
             document.add_page()
-            document.cell(text=text)
+            document.text(10, 10, text)
         return bytes(document.output())
 
     assert texts(read("a.pdf", pdf("First page", "Second page"))) == ["First page\n\nSecond page"]

@@ -19,10 +19,8 @@ from mindbus.families.memories import (
     Storing,
     misspelt_audience_field,
 )
-from mindbus.projections import lookup
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
-from mindbus.workers.encoding import concepts_of
 from mindbus.workers.remembering import Remembering
 
 # One append blocks Redis while it runs, so a bulk write goes in parts.
@@ -73,16 +71,8 @@ def store(
             decision.emit(then(remembered.id))
         return remembered
 
-    # So that a text is compared with one that was acknowledged a moment ago.
-    call.service.projector.fold_just_appended()
     # Which episode is open is not something that Redis checks.
-    reply = call.commit(Remembered, decide, hopeful=not request.session_id)
-    reply.concepts = concepts_of(request.content)
-    if reply.similar:
-        with call.view(catch_up=False) as view:
-            rows = [(each, lookup.find(view, each.id)) for each in reply.similar]
-        reply.similar = [each.model_copy(update={"content": row["content"]}) for each, row in rows if row]
-    return reply
+    return call.commit(Remembered, decide, hopeful=not request.session_id)
 
 
 @handles

@@ -58,7 +58,7 @@ class JobRunner:
         finally:
             del self._running[key]
 
-    def run(self, name: str, function: Callable[..., Any], check: Callable[[], None], **values: Any) -> Any:
+    def run(self, name: str, function: Callable[..., Any], check: Callable[[], None], /, **values: Any) -> Any:
         """Give the job's result. `check` is called now and then, and may raise to stop waiting."""
         from mindbus.workers.jobs.queues import home_queue
 
