@@ -43,7 +43,9 @@ services:
 
   server:
     <<: *mindbus
-    command: [serve]
+    command: [serve, --http, --host, 0.0.0.0]
+    ports:
+      - 127.0.0.1:8765:8765
     stop_grace_period: 20s
     depends_on:
       redis: { condition: service_healthy }

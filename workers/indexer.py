@@ -1,8 +1,6 @@
 """The worker that keeps one vector projection up with SQLite."""
 
 import logging
-import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -16,7 +14,6 @@ from mindbus.projections.vectors.projection import VectorProjection
 FLUSH_AFTER_IDLE_SECONDS = 2
 FLUSH_AT_LEAST_EVERY_SECONDS = 30
 LONGEST_RETRY_SECONDS = 30
-BACKGROUND_NICENESS = 5
 # Unless a recall is waiting, embedding holds back this long, to leave the cores to the calls that a write sets off.
 HOLD_BACK_SECONDS = 0.01
 
@@ -62,10 +59,6 @@ class Indexer:
         return has_arrived()
 
     def _run(self) -> None:
-        # On Linux this lowers one thread alone, so that embedding yields the cores to calls and to Redis.
-        if sys.platform == "linux":
-            with suppress(OSError):
-                os.nice(BACKGROUND_NICENESS)
         delay = 0.25
         while not self._stopping.is_set():
             try:
