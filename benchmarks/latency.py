@@ -58,6 +58,9 @@ def main() -> None:
         bus.recall("warm up")
         redis = open_redis(redis_url(Home(home), Settings()))
         rows = {"A bare durable XADD": [milliseconds(redis.xadd, "bare", {"text": note(n)}) for n in range(WRITES)]}
+        rows["A bare durable XADD, after a pause"] = [
+            pause() or milliseconds(redis.xadd, "bare", {"text": note(n)}) for n in range(MESSAGES)
+        ]
         rows["remember, back to back"] = [milliseconds(bus.remember, note(n)) for n in range(WRITES)]
         wait_until_indexed(bus)
         rows["remember, after a pause"] = [

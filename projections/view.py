@@ -34,6 +34,9 @@ class View:
         threads = self.db.execute("SELECT audience FROM memberships WHERE agent = ? AND joined", (self.agent,))
         return [SHARED_AUDIENCE, agent_audience(self.agent), *(row[0] for row in threads)]
 
+    def is_in(self, audience: str) -> bool:
+        return audience in (SHARED_AUDIENCE, agent_audience(self.agent)) or audience in self.audiences
+
     def rows(self, sql: str, /, **values: Any) -> list[sqlite3.Row]:
         """Run a query that may use `visible`, `permitted` and `:viewer`. A list is bound as JSON, for json_each."""
         bound = {name: json.dumps(value) if type(value) is list else value for name, value in values.items()}

@@ -62,7 +62,6 @@ class Call:
         self.operation = operation
         self.warnings: list[str] = []
         self.may_have_appended = False
-        self.was_woken = False
         self._began = time.monotonic()
         self._wake = threading.Event()
         self._interruption: MindbusError | None = None
@@ -123,8 +122,6 @@ class Call:
                 found = attempt()
                 if len(found) or not self._wake.wait(self._began + seconds - time.monotonic()):
                     return found
-                self.was_woken = True
-                self.service.projector.fold_just_appended()
 
     def interrupt(self, reason: MindbusError) -> None:
         """End any wait, as when the client has gone: nothing more must be marked read on its behalf."""
@@ -189,7 +186,7 @@ class Call:
         log = self.service.log
         refusal = None
         with serving.database.snapshot() as db:
-            decision = Decision(View(db, self.agent), self.service.clock(), serving.recent)
+            decision = Decision(View(db, self.agent), self.service.clock(), serving.recent, may_lag=hopeful)
             try:
                 outcome = decide(decision)
             except MindbusError as error:
@@ -215,12 +212,11 @@ class Call:
             request_id=request_id,
             note=note,
         )
-        if not appended.entries:
+        if appended.is_repeat:
             return _from_note(reply, appended)
-        serving.just_appended = appended.entries
         serving.recent.extend(
-            Record(entry.position, decision.now, self.agent, event)
-            for entry, event in zip(appended.entries, decision.events, strict=True)
+            Record(position, decision.now, self.agent, event)
+            for position, event in enumerate(decision.events, appended.position - len(decision.events) + 1)
         )
         self.service.projector.wake_watchers(decision.events, self.agent)
         return _at(outcome, appended.position)

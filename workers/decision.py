@@ -3,10 +3,11 @@
 import os
 import sqlite3
 from collections import deque
+from functools import cached_property
 
 from mindbus.core.events import Event, Record
 from mindbus.errors import NotAllowed, NotFound
-from mindbus.families.memories import SHARED_AUDIENCE, memory_subject
+from mindbus.families.memories import MemoryStored, memory_subject
 from mindbus.families.threads import ThreadCreated, ThreadJoined, membership_subject, thread_subject
 from mindbus.projections import lookup
 from mindbus.projections.database import checkpoint_of
@@ -29,22 +30,30 @@ def visible_key(view: View, memory_id: str) -> int:
 class Decision:
     """Redis refuses its events if any subject in `relied_on` changed after the snapshot, and it is then made again."""
 
-    def __init__(self, view: View, now: int, recent: deque[Record]) -> None:
+    def __init__(self, view: View, now: int, recent: deque[Record], *, may_lag: bool) -> None:
         self.view = view
         self.agent = view.agent
         self.now = now
         self.seen = checkpoint_of(view.db)
-        # This host's events after the snapshot. Only the agent's own and shared memories: it sees those for certain.
-        self.unfolded = [
-            record.event
-            for record in recent.copy()
-            if record.position > self.seen.position
-            and (record.agent == self.agent or getattr(record.event, "audience", None) == SHARED_AUDIENCE)
-        ]
+        self.may_lag = may_lag
+        self._recent = recent
         self.events: list[Event] = []
         # What the agent may see rests on its threads.
         self.relied_on = {membership_subject(self.agent)}
         self._closed_by_thread: dict[str, bool] = {}
+
+    @cached_property
+    def unfolded(self) -> list[Record]:
+        """What this host appended after the snapshot: the agent's own events, and memories for an audience of its."""
+        return [
+            record
+            for record in self._recent.copy()
+            if record.position > self.seen.position
+            and (
+                record.agent == self.agent
+                or (isinstance(record.event, MemoryStored) and self.view.is_in(record.event.audience))
+            )
+        ]
 
     def emit(self, event: Event) -> None:
         self.events.append(event)

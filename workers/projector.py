@@ -81,13 +81,6 @@ class Projector:
                     page = read_on(self._log, database)
                 self._fold(serving, page.entries)
 
-    def fold_just_appended(self) -> None:
-        """Spare a call that this host's latest write has woken the trip to Redis for it."""
-        with self.using() as serving, self._fold_lock:
-            entries = serving.just_appended
-            if entries and entries[0].position == serving.database.checkpoint.position + 1:
-                self._fold(serving, entries)
-
     @contextmanager
     def watching(self, signal: threading.Event, interest: Interest) -> Iterator[None]:
         """Set `signal` whenever an event of interest is in the log."""

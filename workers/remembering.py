@@ -43,12 +43,13 @@ class Remembering:
     ) -> None:
         """With `revives`, saying a superseded fact again stores it anew. A file loaded twice must not do that."""
         self._revives = revives
+        unfolded = [record.event for record in decision.unfolded]
         self._unfolded = {
             event.id: event.content
-            for event in decision.unfolded
+            for event in unfolded
             if isinstance(event, MemoryStored) and event.kind not in ("message", *NEVER_MERGED)
         }
-        self._superseded = {event.id for event in decision.unfolded if isinstance(event, MemorySuperseded)}
+        self._superseded = {event.id for event in unfolded if isinstance(event, MemorySuperseded)}
         self._repeat = repeat
         self._episodes: dict[str, Steps | None] = {}
         self._decision = decision

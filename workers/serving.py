@@ -2,10 +2,10 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mindbus.core.events import Entry, Record
+from mindbus.core.events import Record
 from mindbus.home import Home
 from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder
@@ -39,7 +39,6 @@ class Serving:
         self.users = Users()
         # What this host appended last, which SQLite may not have yet.
         self.recent: deque[Record] = deque(maxlen=RECENT_EVENTS)
-        self.just_appended: Sequence[Entry] = ()
         # What is known never to change again, to spare each write a look-up.
         self.agents_seen: set[str] = set()
         self.projects: dict[str, str] = {}

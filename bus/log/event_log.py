@@ -42,13 +42,12 @@ class Checkpoint:
 class Appended:
     position: int
     note: str
-    # What this very call added: nothing, if it was a retry.
-    entries: Sequence[Entry] = field(default=(), compare=False)
+    is_repeat: bool = field(compare=False)
 
     @classmethod
-    def parse(cls, stored: str) -> "Appended":
+    def parse(cls, stored: str, *, is_repeat: bool) -> "Appended":
         position, _, note = stored.partition(" ")
-        return cls(int(position), note)
+        return cls(int(position), note, is_repeat)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,14 +100,13 @@ class EventLog:
 
         A repeated `request_id` appends nothing and gives the first outcome, with its `note`.
         """
-        encoded = [self._encode(event, agent) for event in events]
         request = {
             "log_id": seen.log_id,
             "seen": seen.position,
             "relies_on": list(relies_on),
             "agent": agent,
             "at": str(at),
-            "events": encoded,
+            "events": [self._encode(event, agent) for event in events],
             "note": note,
             "keep_seconds": str(RETRY_WINDOW_SECONDS),
         }
@@ -118,28 +116,12 @@ class EventLog:
             raise Stale
         if verdict == "foreign":
             raise ForeignLog
-        appended = Appended.parse(outcome[0])
-        if verdict == "repeated":
-            return appended
-        entries = [
-            Entry(
-                position,
-                each["type"],
-                each["version"],
-                str(at),
-                agent,
-                each["critical"] == "1",
-                each["data"],
-                each["text"],
-            )
-            for position, each in enumerate(encoded, appended.position - len(encoded) + 1)
-        ]
-        return Appended(appended.position, note, entries)
+        return Appended.parse(outcome[0], is_repeat=verdict == "repeated")
 
     def outcome_of(self, request_id: str) -> Appended | None:
         with translated_errors(self.url):
             stored = cast(str | None, self.redis.get(self._receipt_key(request_id)))
-        return Appended.parse(stored) if stored else None
+        return Appended.parse(stored, is_repeat=True) if stored else None
 
     def read(self, after: int, count: int) -> Page:
         return self._read_ranges(count, [after + 1, "+"])

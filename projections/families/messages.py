@@ -59,12 +59,6 @@ def among(view: View, keys: Sequence[int], sender: str | None = None, since: int
     )
 
 
-def sent_after(view: View, position: int) -> list[int]:
-    return [
-        row[0] for row in view.rows("SELECT key FROM visible WHERE key > :after AND +kind = 'message'", after=position)
-    ]
-
-
 def latest(view: View, sender: str | None, since: int | None, limit: int) -> tuple[list[int], int]:
     rows, omitted = view.page(
         "key",
@@ -94,3 +88,15 @@ def describe(view: View, unread_by_key: dict[int, bool]) -> list[Message]:
         )
         for row in rows
     ]
+
+
+def describe_unfolded(view: View, record: Record) -> Message:
+    """The same for a message that is still on its way into the view."""
+    event = record.event
+    assert isinstance(event, MessageSent)
+    may_see_original = event.in_reply_to and view.row("SELECT 1 FROM visible WHERE id = :id", id=event.in_reply_to)
+    return Message.model_validate(
+        vars(event)
+        | {"sender": record.agent, "to": address_of(event.audience), "sent_at": from_millis(record.at), "unread": True}
+        | {"in_reply_to": event.in_reply_to if may_see_original else None}
+    )

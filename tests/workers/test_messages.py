@@ -1,9 +1,11 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from mindbus import InvalidInput, NotFound
 from mindbus.core.times import HOUR, from_millis
+from mindbus.workers import projector
 from tests.support import contents, eventually
 
 
@@ -131,3 +133,27 @@ def test_a_retried_read_gets_the_mail_that_its_lost_reply_held(store, builder):
     builder.send_message("reviewer", "do not lose me")
     retrying = store.agent("reviewer", request_id="the-same")
     assert contents(retrying.check_inbox()) == contents(retrying.check_inbox()) == ["do not lose me"]
+
+
+@pytest.mark.parametrize("to", ["reviewer", "all", "thread:release"])
+def test_mail_handed_to_a_waiter_before_it_is_folded_is_the_same_mail_once(store, builder, reviewer, monkeypatch, to):
+    monkeypatch.setattr(projector, "GATHER_SECONDS", 60)
+    reviewer.join_thread("release")
+    builder.join_thread("release")
+    question = reviewer.send_message("builder", "ready?")
+    with ThreadPoolExecutor() as pool:
+        windows = [pool.submit(reviewer.check_inbox, wait=1.5) for _ in range(2)]
+        time.sleep(0.3)
+        builder.send_message(to, "yes", tags=["t"], in_reply_to=question.id)
+        (message,) = [message for window in windows for message in window.result()]
+    assert reviewer.check_inbox(include_read=True)[0] == message.model_copy(update={"unread": False})
+    assert (message.in_reply_to, message.to) == (question.id, to)
+
+
+def test_a_waiter_is_not_handed_the_mail_of_a_thread_that_it_is_not_in(builder, reviewer):
+    builder.join_thread("inner", closed=True)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(reviewer.check_inbox, wait=1)
+        time.sleep(0.3)
+        builder.send_message("thread:inner", "not for you")
+        assert not waiting.result()

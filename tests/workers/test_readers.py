@@ -45,6 +45,10 @@ def test_encodings_and_line_ends_give_the_same_text(read, text, encoding, newlin
     assert bool(document.warning) == (encoding in ("cp1252", "shift_jis", "utf-16-le"))
 
 
+def test_short_utf8_is_not_taken_for_shift_jis(read):
+    assert texts(read("a.txt", "Undo it. Maë Mürö-Deçnîrâ")) == ["Undo it. Maë Mürö-Deçnîrâ"]
+
+
 def test_a_named_encoding_is_used_or_refused(read):
     assert texts(read("a.txt", "Привет".encode("cp1251"), "cp1251")) == ["Привет"]
     assert "not valid utf-8" in read("a.txt", b"caf\xe9", "utf-8").error

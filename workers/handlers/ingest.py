@@ -127,8 +127,9 @@ class Ingestion:
             fields = {
                 name: value for name, value in fields.items() if name not in ("thread", "agent_id", "visibility")
             } | ({"visibility": "private"} if fields.get("visibility") == "private" else {})
-        if fields.get("memory_type") not in get_args(MemoryType):
-            fields["memory_type"] = None
+        # Other tools' files have a `type` of their own, which is then estimated like a missing one.
+        stated_type = str(fields.get("memory_type")).strip().lower()
+        fields["memory_type"] = stated_type if stated_type in get_args(MemoryType) else None
         tags = fields.get("tags") or []
         if isinstance(tags, str):
             tags = [tag for tag in map(str.strip, tags.replace(";", ",").split(",")) if tag]

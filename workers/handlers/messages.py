@@ -1,10 +1,11 @@
 """Sending and reading mail."""
 
+import itertools
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 
-from mindbus.core.events import Event
+from mindbus.core.events import Event, Record
 from mindbus.core.fields import EVERYONE
 from mindbus.core.replies import Listing, Receipt
 from mindbus.core.times import optional_millis
@@ -16,6 +17,7 @@ from mindbus.families.messages import (
     AckMessage,
     CheckInbox,
     Inbox,
+    Message,
     MessagesDelivered,
     MessageSent,
     MessagesRead,
@@ -26,6 +28,7 @@ from mindbus.families.messages import (
 )
 from mindbus.families.threads import ThreadJoined
 from mindbus.log.event_log import EventLog
+from mindbus.projections import lookup
 from mindbus.projections.families import messages, threads
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
@@ -100,39 +103,67 @@ def _doubt_about(view: View, to: str, thread: str | None) -> str | None:
 @handles
 def check_inbox(call: Call, request: CheckInbox) -> Inbox:
     since = optional_millis(request.since)
-
-    looked_at = 0
+    woken_by: list[Event] = []
+    early: list[Message] = []
+    looks = itertools.count()
 
     def decide(decision: Decision) -> Handed:
-        nonlocal looked_at
         view = decision.view
-        if request.include_read:
+        early.clear()
+        if request.include_read and not decision.may_lag:
             keys, omitted = messages.latest(view, request.from_agent, since, request.limit)
-            rows = messages.among(view, keys)
-        else:
-            # The groups held nothing at the last look, so what woke this call can be found without asking them.
-            arrived = messages.sent_after(view, looked_at) if call.was_woken else []
-            unread = [row for row in messages.among(view, arrived, request.from_agent, since) if row["read_at"] is None]
-            if not unread:
-                unread = _unread(call.service.log, view, request.from_agent, since)
-            if not unread:
-                looked_at = decision.seen.position
-            rows, omitted = unread[: request.limit], max(len(unread) - request.limit, 0)
-        decision.relied_on.update(memory_subject(row["id"]) for row in rows)
-        if request.ack and (read := [row for row in rows if row["read_at"] is None]):
-            decision.emit(MessagesRead(messages=_postings(read)))
-        elif delivered := [row for row in rows if row["delivered_at"] is None]:
-            decision.emit(MessagesDelivered(messages=_postings(delivered)))
-        return Handed(items=[(row["key"], row["read_at"] is None) for row in rows], omitted=omitted)
+            return _hand_over(decision, request, messages.among(view, keys), omitted)
+        if decision.may_lag and (record := _lone_arrival(decision, request, woken_by)):
+            early.append(messages.describe_unfolded(view, record))
+            posting = Posting(id=early[0].id, audience=audience_of(early[0].to), position=record.position)
+            decision.emit((MessagesRead if request.ack else MessagesDelivered)(messages=[posting]))
+            return Handed(items=[(record.position, True)])
+        if decision.may_lag:
+            # Deciding on nothing makes the commit catch up and ask again.
+            return Handed(items=[])
+        unread = _unread(call.service.log, view, request.from_agent, since)
+        return _hand_over(decision, request, unread[: request.limit], len(unread[request.limit :]))
 
     def may_bring_mail(event: Event, agent: str) -> bool:
         if isinstance(event, MessageSent):
-            return event.audience == agent_audience(call.agent) or not event.audience.startswith(agent_audience(""))
-        return isinstance(event, MemoryRestored) or (isinstance(event, ThreadJoined) and agent == call.agent)
+            wakes = event.audience == agent_audience(call.agent) or not event.audience.startswith(agent_audience(""))
+        else:
+            wakes = isinstance(event, MemoryRestored) or (isinstance(event, ThreadJoined) and agent == call.agent)
+        woken_by.extend([event] * wakes)
+        return wakes
 
-    handed = call.wait_for(lambda: call.commit(Handed, decide, hopeful=call.was_woken), may_bring_mail, request.wait)
+    def look() -> Handed:
+        return call.commit(Handed, decide, hopeful=next(looks) > 0 and len(woken_by) == 1)
+
+    handed = call.wait_for(look, may_bring_mail, request.wait)
+    if early:
+        return Inbox(items=early)
     with call.view(catch_up=False) as view:
         return Inbox(items=messages.describe(view, dict(handed.items)), omitted=handed.omitted)
+
+
+def _lone_arrival(decision: Decision, request: CheckInbox, woken_by: list[Event]) -> Record | None:
+    """The one message that has come to an empty inbox, taken straight from its sender without waiting for the fold."""
+    event = woken_by[0] if len(woken_by) == 1 else None
+    record = next((each for each in decision.unfolded if each.event is event), None) if event else None
+    if (
+        not (record and isinstance(event, MessageSent))
+        or record.agent == decision.agent
+        or request.since
+        or request.include_read
+    ):
+        return None
+    is_answerable = not event.in_reply_to or lookup.is_taken(decision.view, event.in_reply_to)
+    return record if is_answerable and request.from_agent in (None, record.agent) else None
+
+
+def _hand_over(decision: Decision, request: CheckInbox, rows: list[sqlite3.Row], omitted: int) -> Handed:
+    decision.relied_on.update(memory_subject(row["id"]) for row in rows)
+    if request.ack and (read := [row for row in rows if row["read_at"] is None]):
+        decision.emit(MessagesRead(messages=_postings(read)))
+    elif delivered := [row for row in rows if row["delivered_at"] is None]:
+        decision.emit(MessagesDelivered(messages=_postings(delivered)))
+    return Handed(items=[(row["key"], row["read_at"] is None) for row in rows], omitted=omitted)
 
 
 def _unread(log: EventLog, view: View, sender: str | None, since: int | None) -> list[sqlite3.Row]:

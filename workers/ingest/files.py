@@ -5,6 +5,7 @@ import os
 import stat
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -17,7 +18,7 @@ MOST_FILES = 20_000
 MOST_CHUNKS = 50_000
 SKIPPED_FOLDERS = {"node_modules", "__pycache__", "venv", "site-packages"}
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp1252"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp1252"]
 _READERS: dict[str, Callable[[str, str], Iterator[Chunk]]] = {
     suffix: reader
     for reader, suffixes in [
@@ -109,17 +110,10 @@ def _read_bytes(path: Path) -> bytes:
 
 def _decode(raw: bytes, encoding: str | None) -> tuple[str, str | None]:
     """The text with plain line breaks, and a warning if its encoding had to be guessed."""
-    from charset_normalizer import from_bytes
-
     warning = None
     if not encoding:
-        if b"\0\0\0" in raw[:8192] and not raw.startswith(_WIDE_MARKS):
-            raise _not_text()
-        best = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-        if best is None:
-            raise _not_text()
-        encoding = "utf_8" if "utf_8" in best.could_be_from_charset else best.encoding
-        if encoding != "utf_8" and not best.bom:
+        encoding = _detected_encoding(raw)
+        if encoding != "utf-8" and not raw.startswith(_WIDE_MARKS):
             warning = f"It is not UTF-8, and was read as {encoding}. If that is wrong, ingest it again with `encoding`."
     try:
         text = raw.decode(encoding)
@@ -132,6 +126,21 @@ def _decode(raw: bytes, encoding: str | None) -> tuple[str, str | None]:
     ):
         raise _not_text()
     return unicodedata.normalize("NFC", text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")), warning
+
+
+def _detected_encoding(raw: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if b"\0\0\0" in raw[:8192] and not raw.startswith(_WIDE_MARKS):
+        raise _not_text()
+    # Valid UTF-8 is never anything else, though a detector may find a short one likelier to be Shift-JIS.
+    with suppress(UnicodeError):
+        if raw.decode().count("\0") <= len(raw) // 10:
+            return "utf-8"
+    best = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if best is None:
+        raise _not_text()
+    return best.encoding
 
 
 def _not_text() -> NotText:

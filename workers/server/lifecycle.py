@@ -1,6 +1,7 @@
 """`mindbus serve`: take the home's lock, bring up Redis and the service, answer until told to stop."""
 
 import asyncio
+import gc
 import json
 import logging
 import os
@@ -71,6 +72,8 @@ def serve(home: Home, report_to: int | None = None, gateway: Gateway | None = No
             logger.warning("%s", warning)
         logger.info("Serving %s (pid %d)", home.path, os.getpid())
         _report(report_to, json.dumps({"warnings": warnings}).encode())
+        # What was loaded at the start lives for good, so the collector need not stop calls to go through it again.
+        gc.freeze()
         uvloop.run(_answer_until_stopped(service, listening, gateway))
     logger.info("Stopped")
 
