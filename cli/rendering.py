@@ -14,6 +14,7 @@ from rich.text import Text
 
 Fields = Mapping[str, Any]
 PREVIEW_CHARACTERS = 400
+NARROWEST_TEXT = 30
 # Control characters, and those that reorder text on the screen.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PROSE = {
@@ -35,7 +36,7 @@ _TIMES = {"at", "occurred_at", "created_at", "updated_at", "sent_at", "last_seen
 _HEADINGS = {"agent_id": "agent", "memory_type": "type", "occurred_at": "when", "set_aside_count": "set aside"}
 _MEMORY_COLUMNS = ["id", "role", "link_type", "weight", "agent_id", "occurred_at", "record", "content"]
 _COLUMNS = {
-    "list_episodes": ["id", "agent_id", "started_at", "ended_at", "step_count", "title"],
+    "list_episodes": ["id", "started_at", "step_count", "agent_id", "ended_at", "title"],
     "list_threads": ["name", "closed", "joined", "members", "invited"],
     "list_agents": ["id", "display_name", "specialization", "last_seen"],
     "doctor": ["check", "result", "detail"],
@@ -97,6 +98,14 @@ def _table(items: Sequence[Fields], columns: Sequence[str] | None = None, *, pre
         return
     columns = columns or (_MEMORY_COLUMNS if "memory_type" in items[0] else list(items[0]))
     shown = [name for name in columns if any(item.get(name) not in (None, []) for item in items)]
+    widths = {
+        name: max(len(name), *(len(_value(name, item[name])) for item in items)) + 3
+        for name in shown
+        if name not in _PROSE
+    }
+    # On a narrow terminal the text comes before the details.
+    while preview and len(widths) > 2 and sum(widths.values()) + NARROWEST_TEXT > console.width:
+        shown.remove(widths.popitem()[0])
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in shown:
         table.add_column(_HEADINGS.get(name, name.replace("_", " ")), overflow="fold", no_wrap=name not in _PROSE)

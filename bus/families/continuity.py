@@ -23,7 +23,7 @@ class IntentionResolved(MemoryEvent):
 
 
 class StoreIntention(Storing, Request[Remembered]):
-    """Note something to do later. It surfaces in recall until it is resolved."""
+    """Note a to-do for later. It surfaces in recall until it is resolved."""
 
     content: Annotated[Text, about("What is to be done.")]
     _: KW_ONLY

@@ -75,9 +75,9 @@ class Ingested(Reply):
 
 
 class IngestFile(Storing, Request[Ingested]):
-    """Store a file or folder as memories: Markdown, text, code, JSON, JSON Lines, CSV, HTML or PDF.
+    """Import a document, file or folder as memories: Markdown, text, code, JSON, JSON Lines, CSV, HTML or PDF.
 
-    Ingesting again changes only what changed.
+    Ingesting again changes only what changed, and keeps the visibility unless you state one.
     """
 
     file_path: Annotated[FilePath, about("A file or folder on this host; with `content`, only its name.")]

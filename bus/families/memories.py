@@ -361,7 +361,7 @@ class ShareMemory(ClaimedIdentity, Request[Receipt]):
 
 
 class DeleteMemory(ClaimedIdentity, Request[Receipt]):
-    """Remove a memory that you own from every read. restore_memory brings it back."""
+    """Forget a memory that you own: it is removed from every read. restore_memory brings it back."""
 
     memory_id: MemoryId
 

@@ -18,6 +18,7 @@ from mindbus.client.transport import Transport
 from mindbus.errors import MindbusError
 from mindbus.home import Home
 
+MaxTokens = Annotated[int | None, typer.Option(min=500, help="The budget for one reply. Default: 4000.")]
 SeparateWindows = Annotated[
     bool,
     typer.Option("--separate-windows", help="A second window becomes the agent NAME-2, with its own inbox, and so on."),
@@ -32,7 +33,7 @@ def mcp(
     default_agent: Annotated[
         str | None, typer.Option(help="The agent, unless --agent or MINDBUS_AGENT names one.")
     ] = None,
-    max_tokens: Annotated[int | None, typer.Option(min=500, help="The budget for one reply. Default: 4000.")] = None,
+    max_tokens: MaxTokens = None,
 ) -> None:
     """Serve MCP on standard input and output, as one agent."""
     session = Session.of(context, agent=agent)
@@ -71,6 +72,7 @@ def setup(
     agent: AgentOption = None,
     tools: ToolSetOption = ToolSet.core,
     separate_windows: SeparateWindows = False,
+    max_tokens: MaxTokens = None,
     scope: Annotated[Scope, typer.Option(help="For all your projects, or for the current folder.")] = Scope.user,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take out what setup put in.")] = False,
@@ -82,6 +84,7 @@ def setup(
     command = mindbus_command("--home", str(session.home.path), "mcp", "--tools", tools.value)
     command += ["--agent", session.transport.agent] if session.agent else ["--default-agent", client.value]
     command += ["--separate-windows"] * separate_windows
+    command += ["--max-tokens", str(max_tokens)] if max_tokens else []
     changes = plan_setup(client, scope, Path.cwd(), None if remove else command)
     if not dry_run:
         for change in changes:

@@ -30,9 +30,10 @@ async def _operation(request: Request) -> Response:
         raise NotFound("There is no such operation. See /openapi.json.")
     arguments = await read_arguments(request, MAX_BODY_BYTES)
     transport: Transport = request.scope["transport"]
-    call = asyncio.create_task(
-        transport.call_async(operation, arguments, request.headers.get(protocol.REQUEST_ID_HEADER))
-    )
+    # With the body, so that a key used again for something else does not swallow that write.
+    key = request.headers.get(protocol.REQUEST_ID_HEADER)
+    request_id = key and protocol.short_hash(json.dumps([key, arguments], sort_keys=True))
+    call = asyncio.create_task(transport.call_async(operation, arguments, request_id))
     # A wait must end with its client, or mail would be marked read for nobody.
     leaving = asyncio.create_task(until_disconnect(request))
     try:

@@ -92,4 +92,8 @@ def _cut(value: Any, length: int, count: int, offset: int = 0) -> Any:
                 )
         elif isinstance(item, str) and cut[name] != item:
             cut[name] += f"… [{len(item) - len(cut[name])} more characters]"
+    if "items_cut" in cut and "position" in cut and cut["items"]:
+        # The log is paged by position, which must not run ahead of what was shown.
+        cut["position"] = cut["items"][-1]["position"]
+        cut["items_cut"] = f"{len(value['items']) - count} more left out to save tokens. Pass position as `after`."
     return cut

@@ -52,6 +52,8 @@ class McpAdapter:
         name, arguments = params.name, params.arguments or {}
         try:
             if tools.plain_name(name) == tools.CALL_TOOL.name:
+                if stray := sorted(arguments.keys() - {"name", "arguments"}):
+                    raise InvalidInput(f"call_tool has no parameter {stray[0]!r:.60}. Put it inside `arguments`.")
                 name, arguments = str(arguments.get("name")), tools.as_object(arguments.get("arguments"))
             if tools.plain_name(name) == tools.FIND_TOOLS.name:
                 text = dumps(tools.find_tools(str(arguments.get("query") or "")))

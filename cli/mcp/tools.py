@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -50,10 +51,12 @@ def tools_of(tool_set: str) -> list[types.Tool]:
 
 def find_tools(query: str) -> dict[str, Any]:
     """The best few tools in full, with even their rare parameters, and the names of the others."""
-    words = {word[:5] for word in re.findall(r"[a-z]{3,}", query.lower())}
+    stems = {name: _stems(f"{name} {operation.description}") for name, operation in OPERATIONS.items()}
+    rarity = {stem: 1 / count for stem, count in Counter(stem for each in stems.values() for stem in each).items()}
 
-    def fit(operation: AnyOperation) -> int:
-        return sum(3 * (word in operation.name) + (word in operation.description.lower()) for word in words)
+    def fit(operation: AnyOperation) -> float:
+        opening = _stems(f"{operation.name} {operation.description.partition(' ')[0]}")
+        return sum(rarity[stem] * (1 + (stem in opening)) for stem in _stems(query) & stems[operation.name])
 
     best = sorted(filter(fit, OPERATIONS.values()), key=lambda each: (each.name != query, -fit(each)))[:FOUND_IN_FULL]
     found = [_tool(operation, "", brief=False) for operation in best]
@@ -63,6 +66,10 @@ def find_tools(query: str) -> dict[str, Any]:
         ],
         "other_tools": sorted(OPERATIONS.keys() - {tool.name for tool in found}),
     }
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:5] for word in re.findall(r"[a-z]{3,}", text.lower().replace("-", ""))}
 
 
 def plain_name(name: str) -> str:

@@ -8,7 +8,7 @@ from mindbus.families.memories import MemoryRepeated
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.view import View
 
-table("sources", "source TEXT PRIMARY KEY, path TEXT NOT NULL, audience TEXT NOT NULL", "(path)")
+table("sources", "source TEXT PRIMARY KEY, path TEXT NOT NULL, audience TEXT NOT NULL, agent TEXT NOT NULL", "(path)")
 # `fingerprint` is the memory's when it became a chunk, which tells whether it has been edited since.
 table(
     "chunks",
@@ -18,10 +18,14 @@ table(
 # Memories that an agent has stored itself, and that no file's change may take away.
 table("said_by_hand", "memory INTEGER PRIMARY KEY", rowid=True)
 
+_HAS_CHUNKS = "EXISTS (SELECT 1 FROM chunks WHERE chunks.source = sources.source)"
+
 
 @folds
 def ingest(db: sqlite3.Connection, record: Record, event: SourceIngested) -> None:
-    db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", (event.source, event.path, event.audience))
+    db.execute(
+        "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?)", (event.source, event.path, event.audience, record.agent)
+    )
     earlier = dict(db.execute("SELECT memory, fingerprint FROM chunks WHERE source = ?", (event.source,)))
     db.execute("DELETE FROM chunks WHERE source = ?", (event.source,))
     for ordinal, memory_id in enumerate(event.ids, 1):
@@ -53,11 +57,15 @@ def chunks_of(view: View, source: str) -> list[sqlite3.Row]:
     )
 
 
-def paths_under(view: View, folder: str, audience: str) -> list[str]:
-    rows = view.rows(
-        """SELECT path FROM sources WHERE path > :folder || '/' AND path < :folder || '0' AND audience = :audience
-        AND EXISTS (SELECT 1 FROM chunks WHERE chunks.source = sources.source)""",
+def under(view: View, folder: str, audience: str) -> list[sqlite3.Row]:
+    """The files in a folder that were ingested for this audience, or by the viewer."""
+    return view.rows(
+        f"""SELECT * FROM sources WHERE path > :folder || '/' AND path < :folder || '0'
+        AND (audience = :audience OR agent = :viewer) AND {_HAS_CHUNKS}""",
         folder=folder,
         audience=audience,
     )
-    return [row[0] for row in rows]
+
+
+def own_at(view: View, path: str) -> list[sqlite3.Row]:
+    return view.rows(f"SELECT * FROM sources WHERE path = :path AND agent = :viewer AND {_HAS_CHUNKS}", path=path)

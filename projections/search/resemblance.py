@@ -18,6 +18,8 @@ LOOKED_AT = 6
 PAIRED_WORDS = 4
 _CURRENT = Selection().sql
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_EMPHASIS = re.compile(r"\b(?:always|now|currently|still|longer|anymore)\b", re.IGNORECASE)
+_OPPOSITE = re.compile(r"\bdis(?=abl)", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|\w+n't)\b|ない|ません|[不没沒]", re.IGNORECASE)
 
 
@@ -50,7 +52,9 @@ class Statement:
 @lru_cache(maxsize=2048)
 def _statement(text: str) -> Statement:
     text = normalise(text)
+    text, opposites = _OPPOSITE.subn("en", _EMPHASIS.sub(" ", text))
     affirmed, negations = _NEGATION.subn(" ", text)
+    negations += opposites
     # Japanese negates by changing a verb's ending, which is written in hiragana.
     topic = [
         term

@@ -108,7 +108,8 @@ def framing_signals(pool: Pool) -> Signals:
     time = np.zeros(len(pool))
     for window in query.windows:
         time = np.maximum(time, _closeness(pool, window))
-    time *= KEYWORDS_ALONE if query.wording.is_about_time_alone else TIME
+    # With nothing but a time to go by, it is the whole of relevance, and being close to it is not enough.
+    time = KEYWORDS_ALONE * np.floor(time) if query.wording.is_about_time_alone else TIME * time
     if query.asks_when:
         time += DATED * _tells_a_time(pool)
     return {"subject": SUBJECT * np.array([named[each] for each in names], float), "time": time}

@@ -28,11 +28,13 @@ _LONGEST_TERM = 64
 _stem = SnowballStemmer("english").stem_word
 
 # English words of closed grammatical classes: determiners, pronouns, auxiliaries, prepositions and conjunctions.
+# "Use" is as empty in a technical note.
 FUNCTION_WORDS = frozenset(
     """a an the this that these those some any each every such other
     i me my mine myself we us our ours you your yours he him his himself she her hers herself it its itself
     they them their theirs themselves what which who whom whose when where why how there here
     am is are was were be been being have has had having do does did doing done
+    use uses used using
     will would shall should can could may might must
     of in on at by for with about to from into onto as than up out off over under through during between
     and or but if so then because while also too very just

@@ -97,7 +97,9 @@ def test_an_idempotency_key_stores_a_retry_once(rest):
         rest.post("/v1/send_message", json={"to": "x", "content": "once"}, headers={"idempotency-key": "k"})
         for _ in range(2)
     ]
+    other = rest.post("/v1/send_message", json={"to": "x", "content": "another"}, headers={"idempotency-key": "k"})
     assert sends[0].json() == sends[1].json()
+    assert other.json()["id"] != sends[0].json()["id"]
 
 
 def test_a_wait_ends_with_its_client(http, rest):

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from mcp import MCPError
 
-from mindbus.cli.mcp.tools import tools_of
+from mindbus.cli.mcp.tools import find_tools, tools_of
 from mindbus.core.operations import OPERATIONS
 from tests.cli.mcp_clients import over_http, over_sse, over_stdio
 from tests.support import MINDBUS, eventually
@@ -175,6 +175,9 @@ async def test_the_rest_is_found_and_called_from_the_core_set(running):
         )
         assert renamed == {"changed": 1}
         assert "Did you mean recall?" in await agent.refusal("call_tool", name="recal")
+        assert "Put it inside" in await agent.refusal(
+            "call_tool", name="remember", arguments={"content": "x"}, visibility="private"
+        )
         assert "content is missing" in await agent.refusal("remember")
 
 
@@ -238,6 +241,8 @@ async def test_replies_keep_to_their_budget_and_say_how_to_get_the_rest(running)
             == len(inbox["items"]) + len(await agent.contents("check_inbox"))
             == 29
         )
+        events = await agent.call("log", after=0, limit=300)
+        assert ("items_cut" in events, events["position"]) == (True, events["items"][-1]["position"])
         read = ""
         while "content_cut" in (page := await agent.call("get_memory", memory_id=hub, text_offset=len(read))):
             assert len(page["content"]) > 1000
@@ -340,3 +345,13 @@ def test_twenty_mcp_servers_share_one_server_and_leave_no_orphan(real):
     assert (len(ours()), real.home.server_log.read_text().count("Serving")) == (2, 1)
     real.json("stop")
     eventually(lambda: not ours())
+
+
+def test_tools_are_found_by_ordinary_words():
+    wanted = {
+        "link memories": "associate",
+        "import a document": "ingest_file",
+        "forget": "delete_memory",
+        "todo": "store_intention",
+    }
+    assert {query: find_tools(query)["tools"][0]["name"] for query in wanted} == wanted

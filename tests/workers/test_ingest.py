@@ -87,3 +87,17 @@ def test_chunks_become_steps_of_the_sessions_episode(builder):
     episode = builder.episode_start("Research", session_id="r")
     reply = builder.ingest_file("a.md", content=markdown("ants", "bees"), session_id="r")
     assert [step.id for step in builder.get_episode(episode.id).steps] == reply.ids
+
+
+def test_a_file_keeps_its_visibility_unless_another_is_stated(builder, tester, tmp_path):
+    folder = tmp_path / "docs"
+    folder.mkdir()
+    (folder / "a.md").write_text(markdown("ants"))
+    builder.ingest_file(folder)
+    (folder / "a.md").write_text(markdown("ants", "bees"))
+    assert counts(builder.ingest_file(folder / "a.md", visibility="private")) == (2, 0, 1)
+    (folder / "b.md").write_text(markdown("cats"))
+    assert counts(builder.ingest_file(folder)) == (1, 2, 0)
+    assert (contents(tester.list_memories()), len(builder.list_memories())) == (["cats\n\nAbout cats."], 3)
+    (folder / "a.md").unlink()
+    assert builder.ingest_file(folder).removed == 2

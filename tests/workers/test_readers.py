@@ -177,3 +177,16 @@ def test_a_folder_is_walked_without_ignored_hidden_or_linked_files(tmp_path):
     (tmp_path / "docs/link.md").symlink_to(tmp_path / ".env")
     for folder in (tmp_path, tmp_path / "docs"):
         assert [path.name for path in files_under(folder)] == ["a.md", "keep.log"]
+
+
+def test_front_matter_that_asks_for_privacy_is_never_ignored(read):
+    assert read("a.md", "---\nVisibility: private\n---\ntext").chunks[0].fields["visibility"] == "private"
+    for line in ("visiblity: private", "private: true", "visibility: [private"):
+        assert "visibility" in read("a.md", f"---\n{line}\n---\ntext").error
+
+
+def test_json_with_comments_is_kept_as_text(read):
+    assert texts(read("tsconfig.json", '{\n  "strict": true, // always\n}')) == [
+        'tsconfig.json\n\n{\n  "strict": true, // always\n}'
+    ]
+    assert texts(read("a.json", '{"url": "https://example.com/*"}')) == ["url: https://example.com/*"]

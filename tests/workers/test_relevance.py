@@ -152,7 +152,7 @@ def test_time_in_the_query_picks_the_memory_from_then(store, builder):
     )
     found = {phrase: best(builder, f"which deploy failed {phrase}") for phrase in days}
     assert found == {phrase: f"The deploy failed, incident {ago}" for phrase, ago in days.items()}
-    assert contents(builder.recall("what did we do yesterday?", min_score=0.9))[0] == "The deploy failed, incident 1"
+    assert contents(builder.recall("what did we do yesterday?", min_score=0.5)) == ["The deploy failed, incident 1"]
 
 
 def test_yesterday_is_the_callers_own(store, builder):
@@ -192,3 +192,16 @@ def test_contradicting_results_are_marked(builder):
     builder.associate(ids[4], ids[5], "contradicts")
     marked = {ids.index(hit.id): [ids.index(other) for other in hit.contradicts] for hit in builder.recall("rules")}
     assert marked == {0: [1], 1: [0], 2: [3], 3: [2], 4: [5], 5: [4], 6: []}
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Always squash commits before merging", "Never squash commits before merging"),
+        ("Staging runs Postgres 16", "Staging now runs Postgres 17"),
+        ("Caching is enabled in production", "Caching is disabled in production"),
+    ],
+)
+def test_a_word_of_emphasis_hides_no_contradiction(builder, texts):
+    builder.remember_many(texts)
+    assert [len(hit.contradicts) for hit in builder.recall(texts[0])] == [1, 1]

@@ -202,3 +202,9 @@ def test_the_aliases(builder):
     (hit,) = builder.memory_search("packaging", n_results=5, visibility="private", agent_filter="builder")
     assert (hit.id, hit.tags, hit.thread, note.link_count) == (note.id, ["agent:ann", "fact"], "t", 1)
     assert builder.emotional_summary().valences == {"positive": 1, "neutral": 1}
+
+
+def test_intentions_under_the_salience_floor_are_mentioned(builder):
+    builder.store_intention("some day", salience=0.2)
+    assert "1 more are open" in builder.list_intentions().warnings[0]
+    assert builder.list_intentions(min_salience=0).warnings == []

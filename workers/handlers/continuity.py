@@ -1,5 +1,7 @@
 """Intentions and session notes."""
 
+from dataclasses import replace
+
 from mindbus.core.replies import Receipt
 from mindbus.core.times import HOUR, from_millis
 from mindbus.errors import InvalidInput
@@ -35,6 +37,11 @@ def list_intentions(call: Call, request: ListIntentions) -> Memories:
     filters = Filters(min_salience=request.min_salience, agent_filter=request.agent_id, project=request.project)
     with call.view() as view:
         keys, omitted = continuity.open_intentions(view, Selection.of(filters), request.limit, request.offset)
+        _, in_all = continuity.open_intentions(view, Selection.of(replace(filters, min_salience=0)), 0, 0)
+        if not request.offset and (faint := in_all - len(keys) - omitted):
+            call.warn(
+                f"{faint} more are open with a salience under {request.min_salience}. Lower min_salience to see them."
+            )
         return lookup.as_memories(view, keys, call.now(), omitted)
 
 

@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, get_args
@@ -14,10 +15,18 @@ from mindbus.core.fields import MAX_LIST_LENGTH, MAX_NAME_LENGTH
 from mindbus.core.replies import Receipt
 from mindbus.errors import InvalidInput, MindbusError, NotAllowed, NotFound
 from mindbus.families.ingest import ChunkRepeated, Ingested, IngestFile, Problem, SourceIngested
-from mindbus.families.memories import BulkOutcome, BulkOutcomes, MemoryDeleted, MemorySuperseded, MemoryType, Remember
+from mindbus.families.memories import (
+    SHARED_AUDIENCE,
+    BulkOutcome,
+    BulkOutcomes,
+    MemoryDeleted,
+    MemorySuperseded,
+    MemoryType,
+    Remember,
+)
 from mindbus.families.status import JobStatus
 from mindbus.projections.families import sources
-from mindbus.workers.audiences import audience_asked, fingerprint_of
+from mindbus.workers.audiences import audience_asked, audience_for, fingerprint_of, thread_of
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.handlers.remembering import as_remember, in_parts
@@ -72,11 +81,13 @@ def _local_path(call: Call, given: str) -> Path:
 
 class Ingestion:
     def __init__(self, call: Call, request: IngestFile) -> None:
-        self._call, self._request = call, request
+        self._call, self._asked = call, request
         self._project = call.default_project()
         self._reply = Ingested()
         self._binaries = 0
-        self._audience = call.commit(Receipt, lambda decision: Receipt(id=audience_asked(decision, request))).id
+        self._asked_audience = call.commit(Receipt, lambda decision: Receipt(id=audience_asked(decision, request))).id
+        # As they apply to the file in hand.
+        self._request, self._audience = request, self._asked_audience
 
     def take(self, document: dict[str, Any], progress: JobStatus) -> None:
         path, reply = document["path"], self._reply
@@ -89,6 +100,7 @@ class Ingestion:
         if document["warning"] and len(reply.warnings) < MOST_WARNINGS:
             reply.warnings.append(f"{path}: {document['warning']}")
         reply.files += 1
+        earlier_audiences = self._choose_audience(path)
         outcomes: list[BulkOutcome] = []
         for number, part in enumerate(in_parts([self._checked(chunk, path) for chunk in document["chunks"]])):
             self._call.check_interruption()
@@ -102,14 +114,32 @@ class Ingestion:
                 reply.stored += not outcome.duplicate
         ids = list(dict.fromkeys(outcome.id for outcome in outcomes if outcome.id))
         reply.ids += ids[: MAX_LIST_LENGTH - len(reply.ids)]
-        self._settle(path, ids, keep_the_rest=any(outcome.error for outcome in outcomes))
+        self._settle(path, self._audience, ids, keep_the_rest=any(outcome.error for outcome in outcomes))
+        for audience in earlier_audiences:
+            self._settle(path, audience, [], keep_the_rest=False)
+
+    def _choose_audience(self, path: str) -> list[str]:
+        """A file keeps the audience that this agent gave it, unless the call states one. Gives those that it loses."""
+        asked = self._asked
+        with self._call.view() as view:
+            earlier = [
+                row["audience"]
+                for row in sources.own_at(view, path)
+                if row["source"] == self._source(path, row["audience"])
+            ]
+        self._request, self._audience = asked, self._asked_audience
+        if earlier and not asked.visibility and self._audience == SHARED_AUDIENCE and SHARED_AUDIENCE not in earlier:
+            thread = thread_of(earlier[0])
+            self._request = replace(asked, visibility="thread" if thread else "private", thread=thread or asked.thread)
+            self._audience = audience_for("thread" if thread else "private", asked.agent_id or self._call.agent, thread)
+        return [audience for audience in earlier if audience != self._audience]
 
     def forget_missing(self, folder: Path) -> None:
         with self._call.view() as view:
-            paths = sources.paths_under(view, str(folder), self._audience)
-        for path in paths:
-            if not os.path.lexists(path):
-                self._settle(path, [], keep_the_rest=False)
+            known = sources.under(view, str(folder), self._asked_audience)
+        for row in known:
+            if not os.path.lexists(row["path"]):
+                self._settle(row["path"], row["audience"], [], keep_the_rest=False)
 
     def finish(self) -> Ingested:
         if self._binaries:
@@ -123,7 +153,7 @@ class Ingestion:
             return InvalidInput(chunk["error"])
         request, fields = self._request, chunk["fields"]
         # A record may keep itself closer than the caller asked, but never spread itself wider.
-        if self._audience != "*":
+        if self._audience != SHARED_AUDIENCE:
             fields = {
                 name: value for name, value in fields.items() if name not in ("thread", "agent_id", "visibility")
             } | ({"visibility": "private"} if fields.get("visibility") == "private" else {})
@@ -141,7 +171,10 @@ class Ingestion:
             return error
 
     def _store(self, path: str, part: Sequence[Remember | MindbusError], decision: Decision) -> BulkOutcomes:
-        present = {row["fingerprint"]: row["id"] for row in sources.chunks_of(decision.view, self._source(path))}
+        present = {
+            row["fingerprint"]: row["id"]
+            for row in sources.chunks_of(decision.view, self._source(path, self._audience))
+        }
         remembering = Remembering(decision, self._project, revives=True, repeat=ChunkRepeated)
 
         def outcome(item: Remember | MindbusError) -> BulkOutcome:
@@ -154,11 +187,12 @@ class Ingestion:
 
         return BulkOutcomes(items=[outcome(item) for item in part])
 
-    def _settle(self, path: str, ids: list[str], *, keep_the_rest: bool) -> None:
+    def _settle(self, path: str, audience: str, ids: list[str], *, keep_the_rest: bool) -> None:
         """Record the file's order, and take away what it no longer holds. A record that is broken now may be mended."""
 
         def decide(decision: Decision) -> Ingested:
-            before = sources.chunks_of(decision.view, self._source(path))
+            source = self._source(path, audience)
+            before = sources.chunks_of(decision.view, source)
             current = set(ids)
             gone = [row for row in before if row["id"] not in current]
             order = ids + [row["id"] for row in gone if keep_the_rest]
@@ -174,15 +208,15 @@ class Ingestion:
             for removal in removals:
                 decision.emit(removal)
             if order != [row["id"] for row in before]:
-                decision.emit(SourceIngested(source=self._source(path), path=path, ids=order, audience=self._audience))
+                decision.emit(SourceIngested(source=source, path=path, ids=order, audience=audience))
             return Ingested(removed=len(removals))
 
-        self._reply.removed += self._call.commit(Ingested, decide, part=f"order {path}").removed
+        self._reply.removed += self._call.commit(Ingested, decide, part=f"order {audience} {path}").removed
 
-    def _source(self, path: str) -> str:
+    def _source(self, path: str, audience: str) -> str:
         # A name sent with its content means nothing outside the agent and project that sent it.
         scope = "" if self._request.content is None else f"{self._call.agent}\n{self._request.project or self._project}"
-        return short_hash(f"{self._audience}\n{scope}\n{path}")
+        return short_hash(f"{audience}\n{scope}\n{path}")
 
     def _report(self, path: str, line: int | None, error: str) -> None:
         if len(self._reply.errors) < MOST_ERRORS:

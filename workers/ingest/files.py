@@ -44,15 +44,16 @@ class Document:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Leaves out hidden files, links, installed packages, and what each .gitignore on the way names."""
+    """Leaves out hidden files, links, installed packages, and what git is told to ignore."""
     from pathspec import GitIgnoreSpec
 
     found: list[Path] = []
     rules: dict[Path, GitIgnoreSpec] = {}
 
     def load_rules(directory: Path) -> None:
-        if (file := directory / ".gitignore").is_file():
-            rules[directory] = GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines())
+        files = [file for file in (directory / ".git/info/exclude", directory / ".gitignore") if file.is_file()]
+        if lines := [line for file in files for line in file.read_text("utf-8-sig", "replace").splitlines()]:
+            rules[directory] = GitIgnoreSpec.from_lines(lines)
 
     def is_wanted(path: Path, suffix: str = "") -> bool:
         verdicts = (

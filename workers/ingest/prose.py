@@ -7,12 +7,19 @@ from itertools import pairwise
 from typing import Any
 
 from mindbus.errors import describe
+from mindbus.families.memories import misspelt_audience_field
 from mindbus.workers.ingest.chunks import Chunk, Unreadable, pack, paragraphs
 
 MOST_PDF_PAGES = 3000
 LONGEST_HEADING = 200
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_FRONT_MATTER_FIELDS = {"type": "memory_type", "tags": "tags", "agent_id": "agent_id", "visibility": "visibility"}
+_FRONT_MATTER_FIELDS = {
+    "type": "memory_type",
+    "tags": "tags",
+    "agent_id": "agent_id",
+    "visibility": "visibility",
+    "thread": "thread",
+}
 
 
 def read_text(text: str, name: str) -> Iterator[Chunk]:
@@ -65,11 +72,14 @@ def _split_front_matter(text: str) -> tuple[dict[str, Any], str, str]:
     try:
         matter = yaml.load(found[1], yaml.BaseLoader)
     except yaml.YAMLError as error:
-        if re.search(r"^visibility\s*:", found[1], re.MULTILINE):
+        if re.search(r"^visibility\s*:", found[1], re.MULTILINE | re.IGNORECASE):
             raise Unreadable("Its front matter sets a visibility but is not valid YAML. Correct it.") from error
         matter = None
     if not isinstance(matter, dict):
         return {}, "", text
+    matter = {str(name).lower(): value for name, value in matter.items()}
+    if problem := misspelt_audience_field(matter.keys() - _FRONT_MATTER_FIELDS.keys()):
+        raise Unreadable(f"In its front matter: {problem}")
     fields = {
         ours: matter[theirs] for theirs, ours in _FRONT_MATTER_FIELDS.items() if isinstance(matter.get(theirs), str)
     }

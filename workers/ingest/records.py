@@ -11,9 +11,11 @@ from typing import Any
 from mindbus.core.fields import MAX_TEXT_BYTES
 from mindbus.families.memories import MemoryOperations, misspelt_audience_field
 from mindbus.workers.ingest.chunks import MOST_DEPTH, Chunk, Unreadable, pack, too_deep
+from mindbus.workers.ingest.prose import read_code
 
 DELIMITERS = ",;\t|"
 SAMPLED_ROWS = 50
+_COMMENT = re.compile(r'^(?:[^"\n]|"(?:[^"\\\n]|\\.)*+")*?/[/*]', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 _DELIMITER_LINE = re.compile(r'"?sep=(.)"?[^\n]*\n')
 
@@ -31,6 +33,10 @@ def read_json_lines(text: str, name: str) -> Iterator[Chunk]:
 
 
 def read_json(text: str, name: str) -> Iterator[Chunk]:
+    # Settings files such as tsconfig.json allow comments, and hold no records.
+    if _COMMENT.search(text[:65536]) and '"content"' not in text:
+        yield from read_code(text, name)
+        return
     try:
         for value, line in _top_level_values(text):
             yield from _record(value, line)
