@@ -14,8 +14,9 @@ from mindbus.projections.vectors.projection import VectorProjection
 FLUSH_AFTER_IDLE_SECONDS = 2
 FLUSH_AT_LEAST_EVERY_SECONDS = 30
 LONGEST_RETRY_SECONDS = 30
-# Unless a recall is waiting, embedding holds back this long, to leave the cores to the calls that a write sets off.
-HOLD_BACK_SECONDS = 0.01
+# Unless a recall is waiting, embedding holds back until a lull, to leave the cores to a burst of writes.
+LULL_SECONDS = 0.03
+LONGEST_HOLD_BACK_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
@@ -97,7 +98,14 @@ class Indexer:
             return
         if not self.vectors.needs_flush:
             self._flushed_at = time.monotonic()
-        self._awaited.wait(HOLD_BACK_SECONDS)
+        self._hold_back()
+
+    def _hold_back(self) -> None:
+        deadline = time.monotonic() + LONGEST_HOLD_BACK_SECONDS
+        while self._work.is_set() and not self._stopping.is_set() and time.monotonic() < deadline:
+            self._work.clear()
+            if self._awaited.wait(LULL_SECONDS):
+                break
         self._awaited.clear()
 
     def _flush(self) -> None:

@@ -24,6 +24,7 @@ table(
     """memory INTEGER PRIMARY KEY, previous INTEGER, following INTEGER, sitting INTEGER NOT NULL,
     text_hash BLOB, words INTEGER, asks INTEGER, subject TEXT, periods TEXT,
     topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER""",
+    "(topic_hash)",
     rowid=True,
 )
 table("thread_ends", "thread TEXT PRIMARY KEY, memory INTEGER NOT NULL, sitting INTEGER NOT NULL, at INTEGER NOT NULL")

@@ -16,6 +16,9 @@ from mindbus.projections.view import View
 COMPARED_CHARACTERS = 2000
 LOOKED_AT = 6
 PAIRED_WORDS = 4
+MOST_OF_SAME_TOPIC = 3
+_BY_TOPIC = ("traits", "topic_hash = :wanted")
+_BY_WORDS = ("keywords", "keywords MATCH :wanted")
 _CURRENT = Selection().sql
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _EMPHASIS = re.compile(r"\b(?:always|now|currently|still|longer|anymore)\b", re.IGNORECASE)
@@ -70,19 +73,21 @@ def statement_of(text: str) -> Statement:
 
 def resembling(view: View, text: str) -> dict[str, str]:
     """The ids and openings of a few current notes that share words with the text."""
+    statement = statement_of(text)
+    if statement.topic and (same_topic := _latest(view, _BY_TOPIC, statement.topic_hash, MOST_OF_SAME_TOPIC)):
+        return same_topic
     # Single letters are what is left of identifiers once their digits are gone, and are not in the index.
-    topic = [term for term in statement_of(text).topic if len(term) > 1 or is_unspaced(term)]
+    topic = [term for term in statement.topic if len(term) > 1 or is_unspaced(term)]
     if not topic:
         return {}
     # Long words are the rare ones. A text that differs in one of them still has both of some pair.
     longest = sorted(topic, key=len, reverse=True)
-    found = _latest_with(view, list(pairwise(longest[:PAIRED_WORDS])) if len(longest) > 3 else _pairs(longest))
-    if len(found) == LOOKED_AT:
-        # There may be many more, and an older one may be the very same but for a number or a word.
+    pairs = list(pairwise(longest[:PAIRED_WORDS])) if len(longest) > 3 else _pairs(longest)
+    found = _latest(view, _BY_WORDS, keywords.any_group(pairs), LOOKED_AT)
+    if len(found) == LOOKED_AT and len(longest) > PAIRED_WORDS:
+        # There may be many more, and an older one may be the very same but for a word.
         halves = longest[0 : 2 * PAIRED_WORDS : 2], longest[1 : 2 * PAIRED_WORDS : 2]
-        found |= _latest_with(view, [longest[: 3 * PAIRED_WORDS]]) or _latest_with(
-            view, [half for half in halves if half]
-        )
+        found |= _latest(view, _BY_WORDS, keywords.any_group(halves), LOOKED_AT)
     return found
 
 
@@ -90,13 +95,14 @@ def _pairs(words: list[str]) -> list[Sequence[str]]:
     return list(combinations(words, min(len(words), 2)))
 
 
-def _latest_with(view: View, groups: Sequence[Sequence[str]]) -> dict[str, str]:
+def _latest(view: View, index: tuple[str, str], wanted: str, limit: int) -> dict[str, str]:
+    table, condition = index
     rows = view.rows(
         f"""SELECT m.id, substr(content, 1, {COMPARED_CHARACTERS})
-        FROM keywords CROSS JOIN visible m ON m.key = keywords.rowid CROSS JOIN texts ON memory = m.key
-        WHERE keywords MATCH :match AND kind NOT IN ('message', 'episode', 'session') AND {_CURRENT}
-        ORDER BY keywords.rowid DESC LIMIT {LOOKED_AT}""",
-        match=keywords.any_group(groups),
+        FROM {table} CROSS JOIN visible m ON m.key = {table}.rowid CROSS JOIN texts ON texts.memory = m.key
+        WHERE {condition} AND kind NOT IN ('message', 'episode', 'session') AND {_CURRENT}
+        ORDER BY {table}.rowid DESC LIMIT {limit:d}""",
+        wanted=wanted,
     )
     return {row[0]: row[1] for row in rows}
 

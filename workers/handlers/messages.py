@@ -121,6 +121,11 @@ def check_inbox(call: Call, request: CheckInbox) -> Inbox:
         if decision.may_lag:
             # Deciding on nothing makes the commit catch up and ask again.
             return Handed(items=[])
+        # This look covers whatever has been folded; only what is still on its way can be the next arrival.
+        covered = woken_by[:]
+        woken_by[: len(covered)] = [
+            event for event in covered if any(each.event is event for each in decision.unfolded)
+        ]
         unread = _unread(call.service.log, view, request.from_agent, since)
         return _hand_over(decision, request, unread[: request.limit], len(unread[request.limit :]))
 
