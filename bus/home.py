@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from mindbus.errors import InvalidInput, StorageFull
@@ -61,6 +62,13 @@ class Home:
 
     def free_bytes(self) -> int:
         return shutil.disk_usage(self.path).free
+
+    def bytes_used(self) -> int:
+        total = 0
+        for path in self.path.rglob("*"):
+            with suppress(OSError):
+                total += path.lstat().st_blocks * 512
+        return total
 
     def require_free_space(self) -> None:
         free = self.free_bytes()

@@ -1,13 +1,13 @@
 """Turns an operation's declaration into a Typer command."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
 
 from mindbus.cli.reading import STANDARD_INPUT, read_standard_input
-from mindbus.cli.session import AgentOption, OutputOption, Session
+from mindbus.cli.session import AgentOption, LongAgentOption, LongOutputOption, OutputOption, Session
 from mindbus.core.operations import AnyOperation
 from mindbus.core.parameters import Parameter, parameters_of
 
@@ -27,9 +27,15 @@ SHORT_FORMS = {
 
 
 def command_for(
-    operation: AnyOperation, run: Runner | None = None, extras: Sequence[inspect.Parameter] = ()
+    operation: AnyOperation,
+    run: Runner | None = None,
+    extras: Sequence[inspect.Parameter] = (),
+    flags: Mapping[str, str] | None = None,
 ) -> Callable[..., None]:
-    """`run(session, arguments, **extras)` replaces the plain call-and-show, for a command that does more."""
+    """`run(session, arguments, **extras)` replaces the plain call-and-show, for a command that does more.
+
+    `flags` replaces the usual short forms, and makes each parameter that it names an option.
+    """
     parameters = parameters_of(operation)
 
     def command(context: typer.Context, agent: str | None, output: Any, **given: Any) -> None:
@@ -41,12 +47,15 @@ def command_for(
         else:
             session.show(operation.name, session.call(operation.name, **arguments))
 
+    taken = " ".join((flags or {}).values()).split()
     signature = [
         inspect.Parameter("context", KEYWORD, annotation=typer.Context),
-        *map(_typer_parameter, parameters),
+        *(_typer_parameter(each, flags) for each in parameters),
         *extras,
-        inspect.Parameter("agent", KEYWORD, annotation=AgentOption, default=None),
-        inspect.Parameter("output", KEYWORD, annotation=OutputOption, default=None),
+        inspect.Parameter("agent", KEYWORD, annotation=LongAgentOption if "-a" in taken else AgentOption, default=None),
+        inspect.Parameter(
+            "output", KEYWORD, annotation=LongOutputOption if "-o" in taken else OutputOption, default=None
+        ),
     ]
     command.__signature__ = inspect.Signature(signature)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in signature}
@@ -58,7 +67,12 @@ def flag(name: str, *forms: str, help: str) -> inspect.Parameter:
     return inspect.Parameter(name, KEYWORD, annotation=Annotated[bool, typer.Option(*forms, help=help)], default=False)
 
 
-def _typer_parameter(parameter: Parameter) -> inspect.Parameter:
+def option(name: str, *forms: str, help: str) -> inspect.Parameter:
+    annotation = Annotated[str | None, typer.Option(*forms, help=help)]
+    return inspect.Parameter(name, KEYWORD, annotation=annotation, default=None)
+
+
+def _typer_parameter(parameter: Parameter, flags: Mapping[str, str] | None) -> inspect.Parameter:
     """Values go to the server as typed, so that one validator words every refusal."""
     help_text = parameter.description
     help_text += f" One of: {', '.join(parameter.choices)}." if parameter.choices else ""
@@ -71,26 +85,31 @@ def _typer_parameter(parameter: Parameter) -> inspect.Parameter:
     if parameter.choices:
         settings["autocompletion"] = lambda incomplete: [c for c in parameter.choices if c.startswith(incomplete)]
     kind: Any = list[str] if parameter.is_list else str
-    if parameter.is_positional and not parameter.required:
+    is_argument = parameter.is_positional and parameter.name not in (flags or {})
+    if is_argument and not parameter.required:
         return inspect.Parameter(
             parameter.name, KEYWORD, annotation=Annotated[kind | None, typer.Argument(**settings)], default=None
         )
-    if parameter.required:
+    if is_argument:
         return inspect.Parameter(parameter.name, KEYWORD, annotation=Annotated[kind, typer.Argument(**settings)])
     name = parameter.name.replace("_", "-")
-    forms = [f"--{name}", *SHORT_FORMS.get(parameter.name, [])]
+    forms = [
+        f"--{name}",
+        *(SHORT_FORMS.get(parameter.name, []) if flags is None else flags.get(parameter.name, "").split()),
+    ]
     if parameter.json_type == "boolean":
         kind, forms = bool, [f"--{name}/--no-{name}"] if parameter.default else forms
     else:
-        settings["metavar"] = "TEXT" if parameter.json_type == "string" else "N"
+        settings["metavar"] = {"string": "TEXT", "object": "JSON"}.get(parameter.json_type, "N")
+        settings["help"] += " Required." * parameter.required
     annotation = Annotated[kind | None, typer.Option(*forms, **settings)]
     return inspect.Parameter(parameter.name, KEYWORD, annotation=annotation, default=None)
 
 
 def _value(parameter: Parameter, given: Any) -> Any:
     if parameter.is_list and given:
-        if parameter.is_prose:
-            return given
+        if parameter.is_verbatim:
+            return given[0] if parameter.is_separated and len(given) == 1 else given
         if len(given) == 1 and given[0].lstrip().startswith("["):
             return given[0]
         return [item for each in given for item in map(str.strip, each.split(",")) if item]

@@ -35,20 +35,27 @@ WRITTEN_COMMANDS = {
     "mcp": "agents",
     "setup": "agents",
     "token": "tokens",
+    **dict.fromkeys(["search", "stats", "lint", "report", "init"], "brainctl"),
 }
+# Commands with commands of their own. The module's function NAME_group builds each.
+GROUPS = dict.fromkeys(
+    ["memory", "event", "entity", "decision", "trigger", "task", "handoff", "belief", "affect"], "brainctl"
+)
 
 
 class Commands(TyperGroup):
     """Builds only the command that is asked for, so that start-up does not grow with their number."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return [name.replace("_", "-") for name in sorted({*OPERATIONS, *WRITTEN_COMMANDS})]
+        return [name.replace("_", "-") for name in sorted({*OPERATIONS, *WRITTEN_COMMANDS, *GROUPS})]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         name = cmd_name.replace("-", "_")
         function: Callable[..., None] | typer.Typer
         if name in WRITTEN_COMMANDS:
             function = getattr(importlib.import_module(f"mindbus.cli.commands.{WRITTEN_COMMANDS[name]}"), name)
+        elif name in GROUPS:
+            function = getattr(importlib.import_module(f"mindbus.cli.commands.{GROUPS[name]}"), f"{name}_group")()
         elif name in OPERATIONS:
             function = command_for(OPERATIONS[name])
         elif ctx.resilient_parsing or cmd_name.startswith("-"):
@@ -58,7 +65,7 @@ class Commands(TyperGroup):
             remedy = f"Did you mean {nearest[0]!r}?" if nearest else "See `mindbus --help`."
             _fail(f"There is no command {cmd_name!r}. {remedy}", 2)
         if isinstance(function, typer.Typer):
-            return typer.main.get_command(function)
+            return typer.main.get_group(function)
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
         single.command(name.replace("_", "-"))(function)
         return typer.main.get_command(single)

@@ -1,7 +1,6 @@
 """Replies as text for a person. What agents wrote is shown as plain text, never as markup or terminal codes."""
 
 import json
-import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -12,13 +11,29 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from mindbus.cli.escaping import safe
+
 Fields = Mapping[str, Any]
 PREVIEW_CHARACTERS = 400
 NARROWEST_TEXT = 30
-# Control characters, and those that reorder text on the screen.
-_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PROSE = {
     "title",
+    "summary",
+    "goal",
+    "action",
+    "condition",
+    "belief",
+    "observation",
+    "observations",
+    "text",
+    "description",
+    "items",
+    "query",
+    "path",
+    "beliefs",
+    "tasks",
+    "leases",
+    "waiting_on",
     "file",
     "record",
     "contradicts",
@@ -32,13 +47,38 @@ _PROSE = {
     "error",
     "reason",
 }
-_TIMES = {"at", "occurred_at", "created_at", "updated_at", "sent_at", "last_seen", "started_at", "ended_at"}
+_TIMES = {
+    "at",
+    "occurred_at",
+    "created_at",
+    "updated_at",
+    "sent_at",
+    "last_seen",
+    "started_at",
+    "ended_at",
+    "expires_at",
+    "lease_expires_at",
+    "valid_from",
+    "valid_until",
+    "delivered_at",
+    "read_at",
+}
 _HEADINGS = {"agent_id": "agent", "memory_type": "type", "occurred_at": "when", "set_aside_count": "set aside"}
 _MEMORY_COLUMNS = ["id", "role", "link_type", "weight", "agent_id", "occurred_at", "record", "content"]
 _COLUMNS = {
     "list_episodes": ["id", "started_at", "step_count", "agent_id", "ended_at", "title"],
     "list_threads": ["name", "closed", "joined", "members", "invited"],
-    "list_agents": ["id", "display_name", "specialization", "last_seen"],
+    "list_agents": ["id", "display_name", "specialization", "last_seen", "tasks", "leases"],
+    "task_list": ["id", "status", "priority", "holder", "assignee", "waiting_on", "title"],
+    "handoff_list": ["id", "status", "agent_id", "created_at", "goal"],
+    "entity_search": ["id", "name", "entity_type", "observations"],
+    "watch_list": ["id", "query", "watched_tags", "watched_project"],
+    "belief_get": ["id", "topic", "agent_id", "confidence", "belief"],
+    **{name: ["id", "priority", "status", "condition", "action"] for name in ("trigger_check", "trigger_list")},
+    **{
+        name: ["id", "depth", "occurred_at", "event_type", "agent_id", "summary"]
+        for name in ("event_search", "temporal_causes", "temporal_effects", "temporal_chain")
+    },
     "doctor": ["check", "result", "detail"],
 }
 
@@ -60,14 +100,12 @@ def render(name: str, reply: Fields) -> None:
         _table(reply["items"], _COLUMNS.get(name), preview=name != "doctor")
     else:
         _fields(reply)
-    if reply.get("omitted"):
+    for trigger in reply.get("triggered", []):
+        console.print(Text(safe(f"Trigger ({trigger['priority']}): {trigger['action']}"), style="bold"))
+    if reply.get("omitted") and "items" in reply:
         console.print(f"{reply['omitted']:,} more left out; raise --limit to see them.", style="dim")
     for warning in reply.get("warnings", []):
-        errors.print(Text(f"warning: {_safe(warning)}", style="yellow"), soft_wrap=True)
-
-
-def _safe(text: str) -> str:
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+        errors.print(Text(f"warning: {safe(warning)}", style="yellow"), soft_wrap=True)
 
 
 def _value(name: str, value: object) -> str:
@@ -82,10 +120,10 @@ def _value(name: str, value: object) -> str:
     if name == "record" and isinstance(value, dict):
         return f"worked {value['successes']} of {value['successes'] + value['failures']}"
     if isinstance(value, dict):
-        return _safe(json.dumps(value, ensure_ascii=False))
+        return safe(json.dumps(value, ensure_ascii=False))
     if name in _TIMES and isinstance(value, str) and not value.startswith(("0001", "9999")):
         return f"{datetime.fromisoformat(value).astimezone():%Y-%m-%d %H:%M}"
-    return _safe(str(value))
+    return safe(str(value))
 
 
 def _preview(text: str) -> str:
@@ -117,6 +155,9 @@ def _table(items: Sequence[Fields], columns: Sequence[str] | None = None, *, pre
 
 def _fields(reply: Fields) -> None:
     """Plain values as name and value, then the text whole, then each list of objects as a table."""
+    reply = dict(reply)
+    for name in ("task", "handoff", "reply", "current"):
+        reply |= reply.pop(name, None) or {}
     tables = {
         name: value for name, value in reply.items() if isinstance(value, list) and value and type(value[0]) is dict
     }
@@ -124,14 +165,14 @@ def _fields(reply: Fields) -> None:
     grid.add_column(style="bold", no_wrap=True)
     grid.add_column(overflow="fold")
     for name, value in reply.items():
-        is_blank = value in (None, []) or (name.endswith("omitted") and not value)
+        is_blank = value in (None, [], {}) or (name.endswith("omitted") and not value)
         if not is_blank and name not in {"warnings", "content", *tables}:
             grid.add_row(_HEADINGS.get(name, name.replace("_", " ")), Text(_value(name, value)))
     console.print(grid)
     if "content" in reply:
-        console.print(Text("\n" + _safe(reply["content"])), soft_wrap=True)
-    for items in tables.values():
-        console.print()
+        console.print(Text("\n" + safe(reply["content"])), soft_wrap=True)
+    for name, items in tables.items():
+        console.print(f"\n{name.replace('_', ' ')}", style="bold")
         _table(items)
 
 
@@ -139,22 +180,24 @@ def _inbox(reply: Fields) -> None:
     if not reply["items"]:
         console.print("No mail.", style="dim")
     for message in reply["items"]:
-        heading = Text(_safe(f"{message['sender']} → {message['to']}"), style="bold")
+        heading = Text(safe(f"{message['sender']} → {message['to']}"), style="bold")
         answers = f"  in reply to {message['in_reply_to']}" if message["in_reply_to"] else ""
+        answers += f"  {message['memory_id']} matches your watch" if message["watch_id"] else ""
+        answers += "  awaits a reply" if message["awaits_reply"] else ""
         heading.append(f"  {_value('sent_at', message['sent_at'])}  {message['id']}{answers}", style="not bold dim")
         console.print(heading, soft_wrap=True)
         # Whole, since reading has marked it read; indented, so that it cannot pass for another's heading.
-        console.print(Text("  " + _safe(message["content"]).replace("\n", "\n  ")), soft_wrap=True)
+        console.print(Text("  " + safe(message["content"]).replace("\n", "\n  ")), soft_wrap=True)
 
 
 def _event(event: Fields) -> None:
     line = Text(f"{event['position']:>6}  {_value('at', event['at'])}  ", style="dim")
     line.append(f"{event['type']:<17} ", style="not dim bold")
-    line.append(f"{_safe(event['agent_id'])}  ", style="not dim cyan")
+    line.append(f"{safe(event['agent_id'])}  ", style="not dim cyan")
     data = {name: value for name, value in event["data"].items() if value != []}
     first = {name: data.pop(name) for name in ("id", "content") if name in data}
     details = " ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in (first | data).items())
-    line.append(_preview(_safe(details)), style="not dim")
+    line.append(_preview(safe(details)), style="not dim")
     console.print(line, no_wrap=console.is_terminal, overflow="ellipsis", soft_wrap=not console.is_terminal)
 
 
@@ -172,14 +215,14 @@ def _status(reply: Fields) -> None:
         _table(projections, ["name", "position", "lag", "backlog", "set_aside_count", "problem"])
     for projection in projections:
         for item in projection["set_aside"]:
-            console.print(Text(f"{projection['name']} set aside event {item['position']}: {_safe(item['reason'])}"))
+            console.print(Text(f"{projection['name']} set aside event {item['position']}: {safe(item['reason'])}"))
 
 
 def _setup(reply: Fields) -> None:
     for item in reply["items"]:
-        console.print(f"{_safe(item['file'])}: {item['action']}", soft_wrap=True)
+        console.print(f"{safe(item['file'])}: {item['action']}", soft_wrap=True)
     if reply["command"]:
-        console.print(f"Once restarted, the client runs: {_safe(shlex.join(reply['command']))}", soft_wrap=True)
+        console.print(f"Once restarted, the client runs: {safe(shlex.join(reply['command']))}", soft_wrap=True)
 
 
 def _counts(reply: Fields) -> None:
@@ -199,9 +242,35 @@ def _hits(reply: Fields) -> None:
                 console.print("  reached from " + " ".join(f"{step['id']} -{step['via']}->" for step in why["path"]))
 
 
+def _orientation(reply: Fields) -> None:
+    parts = {name: value for name, value in reply.items() if name != "handoff"}
+    _fields({"hand-off": [reply["handoff"]] if reply["handoff"] else None} | parts)
+
+
+def _lint(reply: Fields) -> None:
+    counts = f"{reply['critical']} critical, {reply['warning_count']} warnings, {reply['info']} info"
+    console.print(f"Health: {reply['health']} ({counts})", style="bold")
+    for check in reply["checks"]:
+        console.print(f"\n[{check['severity']}] {check['check']} ({check['count']:,}): {check['description']}")
+        for item in check["items"]:
+            console.print(Text("  " + safe(" ".join(f"{item['id'] or ''} {item['text']}".split()))), soft_wrap=True)
+    for memory_id in reply["fixed_ids"]:
+        console.print(f"Merged {memory_id}. To undo: mindbus restore-memory {memory_id}", soft_wrap=True)
+
+
+def _disputes(reply: Fields) -> None:
+    _table([belief for each in reply["items"] for belief in each["beliefs"]], _COLUMNS["belief_get"], preview=True)
+
+
 _RENDERERS: dict[str, Callable[[Fields], None]] = {
     "check_inbox": _inbox,
-    "recall": _hits,
+    **dict.fromkeys(["recall", "search", "memory_search"], _hits),
+    **dict.fromkeys(["belief_conflicts_scan", "belief_diff"], _disputes),
+    "orient": _orientation,
+    "lint": _lint,
+    "report": lambda reply: print(safe(reply["content"]), end=""),
+    "task_claim": lambda reply: _fields(reply) if reply["id"] else console.print("No task is ready.", style="dim"),
+    "handoff_latest": lambda reply: _fields(reply) if reply["handoff"] else console.print("None.", style="dim"),
     "event": _event,
     "setup": _setup,
     "token": lambda reply: console.print(reply["token"], soft_wrap=True),

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from mindbus.cli.escaping import safe
 from mindbus.client.transport import Transport
 from mindbus.core.operations import OPERATIONS
 from mindbus.home import Home
@@ -20,6 +21,7 @@ class Output(StrEnum):
     text = "text"
     json = "json"
     compact = "compact"
+    oneline = "oneline"
 
 
 class ToolSet(StrEnum):
@@ -33,12 +35,13 @@ class ToolSet(StrEnum):
 ToolSetOption = Annotated[
     ToolSet, typer.Option(help="Which MCP tools to list. The others stay reachable through call_tool.")
 ]
-AgentOption = Annotated[
-    str | None, typer.Option("--agent", "-a", help="Act as this agent. Default: MINDBUS_AGENT, else 'default'.")
-]
-OutputOption = Annotated[
-    Output | None, typer.Option("--output", "-o", help="Default: text on a terminal, else json. compact is one line.")
-]
+_AGENT_HELP = "Act as this agent. Default: MINDBUS_AGENT, else 'default'."
+_OUTPUT_HELP = "Default: text on a terminal, else json. compact is JSON on one line; oneline, a line for each item."
+AgentOption = Annotated[str | None, typer.Option("--agent", "-a", help=_AGENT_HELP)]
+OutputOption = Annotated[Output | None, typer.Option("--output", "-o", help=_OUTPUT_HELP)]
+# For a command whose own flags take the short forms.
+LongAgentOption = Annotated[str | None, typer.Option("--agent", help=_AGENT_HELP)]
+LongOutputOption = Annotated[Output | None, typer.Option("--output", help=_OUTPUT_HELP)]
 
 
 @dataclass
@@ -79,7 +82,28 @@ class Session:
             from mindbus.cli.rendering import render
 
             render(name, reply)
-        elif self.output is Output.json:
-            print(json.dumps(reply, ensure_ascii=False, indent=2))
+        elif self.output is Output.oneline and "items" in reply:
+            for item in reply["items"]:
+                print(_one_line(item))
+            self.print_asides(reply)
         else:
-            print(json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
+            self.print_json(reply)
+
+    def print_json(self, value: object) -> None:
+        layout: dict[str, Any] = {"indent": 2} if self.output is Output.json else {"separators": (",", ":")}
+        print(json.dumps(value, ensure_ascii=False, **layout))
+
+    def print_asides(self, reply: dict[str, Any]) -> None:
+        """What a reply says besides its items, when only they go to standard output."""
+        asides = [f"warning: {text}" for text in reply.get("warnings", [])]
+        asides += [f"trigger: {each['action']}" for each in reply.get("triggered", [])]
+        asides += [f"{reply['omitted']:,} more left out; raise --limit to see them."] if reply.get("omitted") else []
+        for aside in asides:
+            print(safe(" ".join(aside.split())), file=sys.stderr)
+
+
+def _one_line(item: dict[str, Any]) -> str:
+    sorts, texts = ("kind", "event_type", "entity_type", "status"), ("content", "summary", "title", "name", "goal")
+    picked = [next((item[name] for name in names if item.get(name)), None) for names in (["id"], sorts, texts)]
+    line = " | ".join(filter(None, picked)) if picked[-1] else json.dumps(item, ensure_ascii=False)
+    return safe(" ".join(line.split()))

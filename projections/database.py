@@ -73,7 +73,8 @@ class Database:
         db = open_sqlite(path)
         db.execute("PRAGMA journal_mode = WAL")
         with transaction(db):
-            for statement in (*_BOOKKEEPING, *folding.SCHEMA):
+            # A trigger may name another family's table.
+            for statement in sorted((*_BOOKKEEPING, *folding.SCHEMA), key=lambda each: "TRIGGER" in each):
                 db.execute(statement)
             db.execute("INSERT INTO checkpoint VALUES (?, 0, ?)", (log_id, current_layout()))
         db.close()

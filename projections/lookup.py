@@ -7,6 +7,7 @@ from typing import Any
 
 from mindbus.core.times import from_millis
 from mindbus.families.memories import (
+    UNSEARCHED_KINDS,
     Memories,
     Memory,
     visibility_of,
@@ -32,6 +33,11 @@ def find_original(view: View, fingerprint: str, *, or_superseded: bool = False) 
     )
 
 
+def successors(view: View, key: int) -> list[str]:
+    rows = view.rows("SELECT id FROM supersessions CROSS JOIN visible ON key = new WHERE old = :key", key=key)
+    return [row[0] for row in rows]
+
+
 def other_writers(view: View, key: int) -> list[str]:
     """The agents besides the viewer that have said the same."""
     prefix = label("agent", "")
@@ -49,7 +55,7 @@ def newest(view: View, selection: Selection, limit: int, offset: int, *, deleted
     source = "permitted m WHERE deleted_at IS NOT NULL" if deleted else "visible m WHERE 1"
     rows, omitted = view.page(
         "key",
-        f"{source} AND {selection.sql}",
+        f"{source} AND kind NOT IN {UNSEARCHED_KINDS} AND {selection.sql}",
         "occurred_at DESC, key DESC",
         limit=limit,
         offset=offset,
@@ -65,7 +71,7 @@ def as_memories(view: View, keys: Sequence[int], now: int, omitted: int = 0) -> 
 def describe(view: View, keys: Sequence[int], now: int) -> list[dict[str, Any]]:
     """The fields of a `Memory` for each key, in order."""
     rows = view.rows(
-        """SELECT m.*, content, tags, concepts, access_count, layer,
+        """SELECT m.*, content, tags, concepts, details, access_count, layer,
             (SELECT n.id FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key ORDER BY new DESC)
             AS superseded_by, successes, failures,
             (SELECT json_object('path', path, 'position', ordinal) FROM chunks JOIN sources USING (source)
@@ -79,6 +85,7 @@ def describe(view: View, keys: Sequence[int], now: int) -> list[dict[str, Any]]:
         dict(row)
         | {"tags": json.loads(row["tags"]), "visibility": visibility_of(row["audience"]), "agent_id": row["author"]}
         | {"concepts": json.loads(row["concepts"]), "source": row["source"] and json.loads(row["source"])}
+        | {"details": json.loads(row["details"] or "{}")}
         | {"record": None if row["successes"] is None else track_record(row["successes"], row["failures"])}
         | {"layer": layer_at(row["layer"], row["access_count"], row["created_at"], now)}
         | {name: from_millis(row[name]) for name in ("occurred_at", "created_at", "updated_at")}

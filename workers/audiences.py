@@ -3,6 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Sequence
+from typing import Any
 
 from mindbus.errors import InvalidInput, NotAllowed
 from mindbus.families.knowledge import MemoryDerived
@@ -51,7 +52,7 @@ def is_within(audience: str, owner: str, source_audience: str) -> bool:
     return source_audience in (SHARED_AUDIENCE, audience) or audience == agent_audience(owner)
 
 
-def narrowed_to_sources(decision: Decision, wanted: str, sources: Sequence[sqlite3.Row]) -> str:
+def narrowed_to_sources(decision: Decision, wanted: str, sources: Sequence[sqlite3.Row | dict[str, Any]]) -> str:
     """The wanted audience if every source allows it, else the thread that they share, else the agent alone."""
     threads = [row["audience"] for row in sources if thread_of(row["audience"])] if wanted == SHARED_AUDIENCE else []
     joined = [audience for audience in threads[:1] if audience in decision.view.audiences]

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -16,9 +17,9 @@ from mindbus.core.fields import MAX_NAME_LENGTH
 from mindbus.core.operations import Request
 from mindbus.core.replies import Receipt, Reply
 from mindbus.errors import Conflict, MindbusError
-from mindbus.families.agents import AgentAppeared, ProjectNamed
+from mindbus.families.agents import AgentActive, AgentAppeared, ProjectNamed
 from mindbus.log.event_log import Appended, ForeignLog, Stale
-from mindbus.projections.families import agents
+from mindbus.projections.families import agents, tasks
 from mindbus.projections.view import View
 from mindbus.workers.decision import Decision
 from mindbus.workers.projector import Interest
@@ -28,11 +29,14 @@ if TYPE_CHECKING:
     from mindbus.workers.service import Service
 
 R = TypeVar("R", bound=Reply)
-Found = TypeVar("Found", bound=Sized)
+Found = TypeVar("Found")
 Handler = TypeVar("Handler", bound=Callable[["Call", Any], Reply])
 
 HANDLERS: dict[type[Request[Any]], Callable[["Call", Any], Reply]] = {}
 CONTENTION_SECONDS = 20
+LONGEST_SLEEP_SECONDS = 30.0
+# These are no sign that an agent is at work, and must leave the log as it is.
+WATCHING_THE_STORE = frozenset({"status", "log", "digest", "replay"})
 
 
 def handles(handler: Handler) -> Handler:
@@ -99,7 +103,7 @@ class Call:
         self._introduce_agent()
         return self._commit(reply, decide, part, hopeful)
 
-    def record(self, event: Event) -> None:
+    def record(self, event: Event, part: str = "record") -> None:
         """Note that a read happened. The read stands even if the log cannot take this."""
 
         def decide(decision: Decision) -> Reply:
@@ -107,21 +111,42 @@ class Call:
             return Reply()
 
         try:
-            self.commit(Reply, decide, part="record", hopeful=True)
+            self.commit(Reply, decide, part=part, hopeful=True)
         except MindbusError as error:
             self.warn(f"This access was not recorded: {error}")
 
-    def wait_for(self, attempt: Callable[[], Found], interest: Interest, seconds: float) -> Found:
-        """Repeat an attempt after each event of interest, until it finds something or the time is up."""
+    def keep_claims(self) -> float:
+        """Note that the agent is active, if a claim of its needs that. Gives the seconds until one next may."""
+        if self.operation in WATCHING_THE_STORE or self._interruption:
+            return LONGEST_SLEEP_SECONDS
+        now = self.now()
+        try:
+            with self.view(catch_up=False) as view:
+                due, interval = tasks.next_renewal(view.db, self.agent, now)
+        except (MindbusError, sqlite3.Error):
+            return LONGEST_SLEEP_SECONDS
+        if due is not None and due <= now:
+            self.record(AgentActive(), f"active {now}")
+        return LONGEST_SLEEP_SECONDS if due is None else min(interval / 1000, LONGEST_SLEEP_SECONDS)
+
+    def wait_for(
+        self, attempt: Callable[[], Found], interest: Interest, seconds: float, *, every: float | None = None
+    ) -> Found:
+        """Repeat an attempt after each event of interest, and `every` so often, until it succeeds or time is up."""
         if not seconds:
             return attempt()
+        deadline = self._began + seconds
         with self.service.projector.watching(self._wake, interest):
             while True:
                 self._wake.clear()
                 self.check_interruption()
-                found = attempt()
-                if len(found) or not self._wake.wait(self._began + seconds - time.monotonic()):
+                if (found := attempt()) or time.monotonic() >= deadline:
                     return found
+                self._sleep_until(min(deadline, time.monotonic() + every) if every else deadline)
+
+    def _sleep_until(self, deadline: float) -> None:
+        while (left := deadline - time.monotonic()) > 0 and not self._wake.wait(min(left, self.keep_claims())):
+            pass
 
     def interrupt(self, reason: MindbusError) -> None:
         """End any wait, as when the client has gone: nothing more must be marked read on its behalf."""
@@ -133,10 +158,11 @@ class Call:
             raise self._interruption
 
     def default_project(self) -> str | None:
-        """The caller's own choice, or its repository's name: the folder's, lengthened if another has that already."""
         path = self.caller.repository
-        if self.caller.project or not path:
-            return self.caller.project
+        return self.caller.project or (self.project_of(path) if path else None)
+
+    def project_of(self, path: str) -> str:
+        """A repository's name: its folder's, lengthened if another has that already."""
         repository = short_hash(path)
 
         def decide(decision: Decision) -> Receipt:
@@ -150,7 +176,7 @@ class Call:
 
         with self.service.projector.using() as serving:
             if repository not in serving.projects:
-                serving.projects[repository] = self.commit(Receipt, decide, part="project").id
+                serving.projects[repository] = self.commit(Receipt, decide, part=f"project {repository}").id
             return serving.projects[repository]
 
     def _introduce_agent(self) -> None:

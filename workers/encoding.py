@@ -10,6 +10,7 @@ from mindbus.families.memories import Similar
 from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, resembling, statement_of
 from mindbus.projections.search.terms import FUNCTION_WORDS, normalise
 from mindbus.projections.view import View
+from mindbus.workers import affect
 
 MOST_CONCEPTS = 10
 MOST_LINKS = 3
@@ -24,17 +25,6 @@ AUTOMATIC_WEIGHT = 0.25
 _CONCEPT = re.compile(
     r"[\u4e00-\u9fff]{2,6}|[\u30a1-\u30fc]{3,}|[^\W\d\u3000-\u9fff][^\W\u3000-\u9fff]{2,39}(?![a-z'])"
 )
-_MOOD = re.compile(
-    r"""(?P<negation>\b(?:not|no|never|without|\w+n't)\s+(?:\w+\s+)?)?(?:
-    (?P<positive>\b(?:works?|worked|fixed|solved|resolved|pass(?:es|ed)|succe(?:ss|ed)\w*|great|good|excellent|glad|happy
-        |loved?|improved|faster|stable|thanks|proud|excited|pleased|nice)\b|成功|解決|解决|嬉し|良かっ|ありがと)
-    |(?P<negative>\b(?:fail\w*|errors?|bugs?|broken?|breaks|crash\w*|outage|slow|bad|wrong|flaky|lost|stuck|leak\w*|hated?
-        |frustrat\w+|annoy\w+|worried|sad|angry|terrible|regression)\b|失敗|失败|エラー|障害|错误|悲し|困っ))""",
-    re.VERBOSE,
-)
-_AROUSAL = re.compile(
-    r"!|\b(?:urgent\w*|critical|asap|immediately|emergency|outage|amazing|terrible|panic)\b|緊急|至急|紧急"
-)
 
 
 def concepts_of(content: str) -> list[str]:
@@ -46,11 +36,10 @@ def concepts_of(content: str) -> list[str]:
 
 
 def mood_of(content: str) -> tuple[str, float]:
-    """Valence and arousal, by word lists. A negation just before a word turns it round."""
-    sample = normalise(content[:COMPARED_CHARACTERS]).lower()
-    signs = [bool(found["positive"]) != bool(found["negation"]) for found in _MOOD.finditer(sample)]
+    cues = affect.cues_in(content)
+    signs = [affect.FEELINGS[name].valence > 0 for name, _ in cues if name in affect.JUDGEMENTS]
     valence = "neutral" if not signs else "positive" if all(signs) else "mixed" if any(signs) else "negative"
-    return valence, round(min(0.1 * len(signs) + 0.25 * len(_AROUSAL.findall(sample)), 1.0), 2)
+    return valence, max(affect.dimensions(content, cues)[1], 0.0)
 
 
 def text_readings(content: str) -> dict[str, Any]:

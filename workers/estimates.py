@@ -25,6 +25,7 @@ _WEIGHT_CUES = _cues(
     r"critical|important|bugs?|fix(?:e[sd])?|never|always|must|lessons?|security|outage", "重要|必ず|禁止|バグ|障害"
 )
 _SAMPLE_CHARACTERS = 4000
+AROUSAL_WEIGHT = 0.2
 
 
 def estimate_type(content: str) -> str:
@@ -32,8 +33,8 @@ def estimate_type(content: str) -> str:
     return next((name for name, cues in _TYPE_CUES.items() if cues.search(sample)), "semantic")
 
 
-def estimate_salience(content: str, tags: Sequence[str]) -> float:
+def estimate_salience(content: str, tags: Sequence[str], arousal: float) -> float:
     cues = set(_WEIGHT_CUES.findall(content[:_SAMPLE_CHARACTERS].lower()))
     salience = 0.5 + 0.1 * min(len(cues), 3) + 0.05 * min(len(tags), 3)
-    salience += 0.1 * (len(content) > 200) - 0.1 * (len(content) < 30) + 0.05 * (("?" in content) + ("!" in content))
-    return round(min(salience, 1.0), 2)
+    salience += 0.1 * (len(content) > 200) - 0.1 * (len(content) < 30) + 0.05 * ("?" in content)
+    return round(min(salience + AROUSAL_WEIGHT * arousal, 1.0), 2)

@@ -1,19 +1,23 @@
 """Deciding what to record for a new memory, of any kind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from mindbus.core.times import to_millis
 from mindbus.errors import MindbusError
 from mindbus.families.links import LinkSet
 from mindbus.families.memories import (
+    STATEMENT_KINDS,
     BulkOutcome,
+    MemoryOperations,
     MemoryRepeated,
     MemoryStored,
     MemorySuperseded,
     Remember,
     Remembered,
     Similar,
+    Storing,
     memory_subject,
     text_subject,
     visibility_of,
@@ -26,8 +30,26 @@ from mindbus.workers.estimates import estimate_salience, estimate_type
 from mindbus.workers.steps import Steps
 
 CONTEXT_LINK_WEIGHT = 0.5
-# Each of these stands for an occasion, so two with the same words are still two.
-NEVER_MERGED = ("episode", "session")
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What a record has beyond a note. Of two decisions that store the same `identity`, Redis lets only one through."""
+
+    details: Mapping[str, Any] = field(default_factory=dict)
+    status: str | None = None
+    audience: str | None = None
+    identity: str | None = None
+
+
+_PLAIN = Parts()
+
+
+def as_remember(request: Storing, **given: Any) -> Remember:
+    """Another family's request as a plain one, checked against the same limits."""
+    shared = {each.name: getattr(request, each.name) for each in fields(Storing)}
+    checked: Remember = MemoryOperations.remember.validate(shared | given)
+    return checked
 
 
 class Remembering:
@@ -47,7 +69,7 @@ class Remembering:
         self._unfolded = {
             event.id: event.content
             for event in unfolded
-            if isinstance(event, MemoryStored) and event.kind not in ("message", *NEVER_MERGED)
+            if isinstance(event, MemoryStored) and event.kind in STATEMENT_KINDS
         }
         self._superseded = {event.id for event in unfolded if isinstance(event, MemorySuperseded)}
         self._repeat = repeat
@@ -56,26 +78,32 @@ class Remembering:
         self._default_project = default_project
         self._originals: dict[str, dict[str, Any]] = {}
 
-    def add(self, request: Remember, kind: str = "note", sources: Sequence[str] = ()) -> Remembered:
+    def add(
+        self, request: Remember, kind: str = "note", sources: Sequence[str] = (), parts: Parts = _PLAIN
+    ) -> Remembered:
         """A memory with `sources` is derived from them, and no more visible than they are."""
         decision = self._decision
         # Whatever can be refused comes first, so that a refused memory emits nothing.
         for memory_id in [*request.context_ids, *filter(None, [request.supersedes])]:
             decision.memory(memory_id)
         source_rows = [decision.memory(memory_id) for memory_id in sources]
-        wanted = audience_asked(decision, request)
+        asked = audience_asked(decision, request)
+        wanted = parts.audience or asked
         audience = narrowed_to_sources(decision, wanted, source_rows)
         visibility = visibility_of(audience)
 
-        fingerprint = fingerprint_of(kind, audience, request.content)
+        fingerprint = fingerprint_of(kind, audience, parts.identity or request.content)
         occasion: dict[str, Any] = {
             "occurred_at": decision.now if request.occurred_at is None else to_millis(request.occurred_at),
             "project": request.project or self._default_project,
             "thread": thread_of(audience) or request.thread,
             "author": request.agent_id if request.agent_id != decision.agent else None,
+            "details": parts.details or None,
         }
         or_superseded = not (self._revives or request.supersedes)
-        original = None if kind in NEVER_MERGED else self._original(fingerprint, or_superseded=or_superseded)
+        # Any other kind stands for an occasion or a thing, so two with the same words are still two.
+        is_statement = kind in STATEMENT_KINDS
+        original = self._original(fingerprint, or_superseded=or_superseded) if is_statement else None
         if original:
             decision.emit(
                 self._repeat(id=original["id"], salience=request.salience, tags=list(request.tags), **occasion)
@@ -86,7 +114,7 @@ class Remembering:
                 | {"salience": max(original["salience"], request.salience or 0)}
             )
         else:
-            facts = self._store(request, kind, audience, fingerprint, occasion)
+            facts = self._store(request, kind, audience, fingerprint, occasion | {"status": parts.status})
         self._originals[fingerprint] = facts
         emitted = len(decision.events)
         self._relate(facts["id"], request)
@@ -96,7 +124,7 @@ class Remembering:
         warnings = list(self._doubts(request, facts))
         if audience != wanted:
             warnings.append(f"Its visibility is {visibility}, since it may be no more visible than its sources.")
-        similar = [] if original or kind in NEVER_MERGED else self._look_around(facts["id"], request)
+        similar = self._look_around(facts["id"], request) if is_statement and not original else []
         return Remembered.model_validate(
             facts
             | {"duplicate": bool(original), "agent_id": facts["author"], "visibility": visibility}
@@ -155,16 +183,20 @@ class Remembering:
     def _store(
         self, request: Remember, kind: str, audience: str, fingerprint: str, occasion: dict[str, Any]
     ) -> dict[str, Any]:
+        readings = text_readings(request.content)
+        salience = request.salience
         stored = MemoryStored(
             id=self._decision.new_id(),
             kind=kind,
             content=request.content,
             tags=list(request.tags),
             memory_type=request.memory_type or estimate_type(request.content),
-            salience=estimate_salience(request.content, request.tags) if request.salience is None else request.salience,
+            salience=estimate_salience(request.content, request.tags, readings["arousal"])
+            if salience is None
+            else salience,
             audience=audience,
             fingerprint=fingerprint,
-            **text_readings(request.content),
+            **readings,
             **occasion,
         )
         self._decision.emit(stored)

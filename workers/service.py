@@ -41,6 +41,7 @@ class Service:
         self.reranker = Reranker(settings.reranker, settings.cache_dir) if settings.reranker else None
         self.jobs = JobRunner(home, settings)
         self.replay_lock = threading.Lock()
+        self.claim_turns = threading.Lock()
         self._calls: set[Call] = set()
         self._interruption: MindbusError | None = None
         self.projector.start()
@@ -68,6 +69,8 @@ class Service:
             reply = self._ride_out_outage(call, operation, request)
         finally:
             self._calls.discard(call)
+            if not call.may_have_appended:
+                call.keep_claims()
         reply.warnings += call.warnings
         return reply
 

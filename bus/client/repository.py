@@ -1,21 +1,20 @@
 """Find the caller's repository without running git, which would cost more than the call itself."""
 
+import os
 from pathlib import Path
 
 
 def find_repository(start: Path | None = None) -> Path | None:
     """The repository's main folder, which is the same from a subfolder and from a linked worktree."""
     try:
-        start = (start or Path.cwd()).resolve()
-        for folder in (start, *start.parents):
-            marker = folder / ".git"
-            if marker.is_dir():
-                return folder
-            if marker.is_file():
-                return _main_folder(marker)
+        folder = find_worktree((start or Path.cwd()).resolve())
+        return _main_folder(folder / ".git") if folder and (folder / ".git").is_file() else folder
     except (OSError, ValueError):
-        pass
-    return None
+        return None
+
+
+def find_worktree(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if os.path.exists(folder / ".git")), None)  # noqa: PTH110
 
 
 def _main_folder(marker: Path) -> Path:

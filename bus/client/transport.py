@@ -13,7 +13,7 @@ from mindbus.client import protocol
 from mindbus.client.connection import Connection
 from mindbus.client.launcher import ensure_server, replace_outdated_server
 from mindbus.client.repository import find_repository
-from mindbus.core.fields import MAX_WAIT_SECONDS, check_agent_name, check_name
+from mindbus.core.fields import check_agent_name, check_name
 from mindbus.core.operations import AnyOperation
 from mindbus.errors import InvalidInput, OutcomeUnknown, ServerOutdated, ServerRestarting, Unavailable, describe
 from mindbus.home import Home
@@ -114,11 +114,11 @@ class Transport:
         self, operation: AnyOperation, arguments: Mapping[str, Any], request_id: str | None
     ) -> tuple[bytes, float]:
         headers = self._headers | {protocol.REQUEST_ID_HEADER: quote(request_id or os.urandom(16).hex())}
-        if operation.lengthy and not self._is_remote:
+        if not self._is_remote:
             with suppress(OSError):
                 headers |= _encoded({protocol.DIRECTORY_HEADER: os.getcwd()})  # noqa: PTH109
         request = Connection.request(f"/v1/{operation.name}", headers, protocol.encode_arguments(arguments))
-        return request, self.timeout + (LENGTHY_TIMEOUT_SECONDS if operation.lengthy else _requested_wait(arguments))
+        return request, self.timeout + (LENGTHY_TIMEOUT_SECONDS if operation.lengthy else operation.wait_in(arguments))
 
     @contextmanager
     def _connection(self, timeout: float) -> Iterator[Connection]:
@@ -165,11 +165,3 @@ def _checked(status: int, reply: bytes) -> bytes:
     if status != 200:
         raise protocol.decode_error(reply)
     return reply
-
-
-def _requested_wait(arguments: Mapping[str, Any]) -> float:
-    try:
-        wait = float(arguments.get("wait") or 0)
-    except (TypeError, ValueError, OverflowError):
-        return 0
-    return wait if 0 <= wait <= MAX_WAIT_SECONDS else 0

@@ -13,6 +13,7 @@ from mindbus.core.times import parse_time
 
 MAX_TEXT_BYTES = 256 * 1024
 MAX_NAME_LENGTH = 200
+MAX_PATH_LENGTH = 500
 MAX_LIST_LENGTH = 1000
 MAX_WAIT_SECONDS = 86_400
 MAX_REQUEST_BYTES = 64 * 2**20
@@ -76,15 +77,36 @@ def _as_list(value: object) -> object:
     return decoded if isinstance(decoded, list) else [value]
 
 
+def _split_at(separator: str) -> BeforeValidator:
+    """For a list that may also come as one text with separators."""
+
+    def split(value: object) -> object:
+        listed = _as_list(value)
+        is_one_text = isinstance(value, str) and listed == [value]
+        return [part.strip() for part in str(value).split(separator) if part.strip()] if is_one_text else listed
+
+    return BeforeValidator(split)
+
+
+def _check_path(path: str) -> str:
+    if len(check_text(path)) > MAX_PATH_LENGTH or _CONTROL_CHARACTER.search(path):
+        raise ValueError(f"a path is one line of at most {MAX_PATH_LENGTH} characters; shorten it")
+    return path.strip()
+
+
 def _without_repeats(values: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(values))
 
 
 LENIENT_LIST = BeforeValidator(_as_list)
+COMMAS, SEMICOLONS = _split_at(","), _split_at(";")
+LOWERED = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 SHORT_LIST = Field(max_length=MAX_LIST_LENGTH)
 DISTINCT = AfterValidator(_without_repeats)
 # Marks prose, which the command line can also take from standard input.
 PROSE = AfterValidator(check_text)
+# Marks the items of a list that the command line must not split at commas.
+VERBATIM = object()
 
 Text = Annotated[str, PROSE]
 Name = Annotated[str, AfterValidator(check_name)]
@@ -92,8 +114,11 @@ AgentName = Annotated[str, AfterValidator(check_agent_name)]
 ThreadName = Annotated[str, AfterValidator(check_thread_name)]
 Names = Annotated[Sequence[Name], SHORT_LIST, LENIENT_LIST, DISTINCT]
 AgentNames = Annotated[Sequence[AgentName], SHORT_LIST, LENIENT_LIST, DISTINCT]
+CommaList = Annotated[Sequence[Name], SHORT_LIST, COMMAS, DISTINCT]
+Paths = Annotated[Sequence[Annotated[str, AfterValidator(_check_path), VERBATIM]], Field(max_length=200), LENIENT_LIST]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Limit = Annotated[int, Field(ge=1, le=MAX_LIST_LENGTH)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS)]
+Duration = Annotated[float, Field(ge=0.1, le=7 * MAX_WAIT_SECONDS)]
 When = Annotated[datetime | str, BeforeValidator(parse_time), WithJsonSchema({"type": "string"})]

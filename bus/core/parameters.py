@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from mindbus.core.fields import PROSE
+from mindbus.core.fields import COMMAS, PROSE, SEMICOLONS, VERBATIM
 from mindbus.core.operations import AnyOperation
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", object: "object"}
@@ -20,6 +20,8 @@ class Parameter:
     json_type: str
     is_list: bool
     is_prose: bool
+    is_verbatim: bool
+    is_separated: bool
     is_rare: bool
     choices: tuple[str, ...]
     required: bool
@@ -41,8 +43,10 @@ def _flatten(parameter: inspect.Parameter) -> Parameter:
         json_type=next((name for kind, name in _JSON_TYPES.items() if kind in parts), "string"),
         is_list=any(get_origin(part) is Sequence for part in parts),
         is_prose=any(part is PROSE for part in parts),
+        is_verbatim=any(part is PROSE or part is VERBATIM for part in parts),
+        is_separated=any(part is COMMAS or part is SEMICOLONS for part in parts),
         is_rare=any(isinstance(part, FieldInfo) and part.json_schema_extra for part in parts),
-        choices=next((get_args(part) for part in parts if get_origin(part) is Literal), ()),
+        choices=tuple(each for part in parts if get_origin(part) is Literal for each in get_args(part)),
         required=required,
         is_positional=parameter.kind is not parameter.KEYWORD_ONLY,
         default=None if required or parameter.default == () else parameter.default,

@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Generic, TypeVar, overload
 from pydantic import BaseModel, ConfigDict, Field
 
 Item = TypeVar("Item")
+# For budgets. Cautious: English prose has about four bytes to a token, and ids and CJK text far fewer.
+BYTES_A_TOKEN = 2.5
 
 
 class Model(BaseModel):

@@ -42,3 +42,9 @@ def optional_millis(value: datetime | str | None) -> int | None:
 
 def from_millis(millis: int) -> datetime:
     return EPOCH + millis * MILLISECOND
+
+
+def stamp(at: int | datetime | str) -> str:
+    """An instant as text that sorts in the order of time."""
+    moment = from_millis(at) if isinstance(at, int) else parse_time(at)
+    return moment.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"

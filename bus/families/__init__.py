@@ -1,20 +1,30 @@
 """The vocabulary: a module for each family, holding its events, replies and operations."""
 
+from mindbus.families.affect import AffectOperations
 from mindbus.families.agents import AgentOperations
 from mindbus.families.aliases import AliasOperations
+from mindbus.families.beliefs import BeliefOperations
+from mindbus.families.catalog import CatalogOperations
 from mindbus.families.continuity import ContinuityOperations
+from mindbus.families.entities import EntityOperations
 from mindbus.families.episodes import EpisodeOperations
 from mindbus.families.graph import GraphOperations
+from mindbus.families.handoffs import HandoffOperations
 from mindbus.families.history import HistoryOperations
 from mindbus.families.ingest import IngestOperations
+from mindbus.families.journal import JournalOperations
 from mindbus.families.knowledge import KnowledgeOperations
+from mindbus.families.leases import LeaseOperations
 from mindbus.families.links import LinkOperations
 from mindbus.families.memories import MemoryOperations
 from mindbus.families.messages import MessageOperations
 from mindbus.families.overview import OverviewOperations
 from mindbus.families.recall import RecallOperations
+from mindbus.families.reports import ReportOperations
 from mindbus.families.status import StatusOperations
+from mindbus.families.tasks import TaskOperations
 from mindbus.families.threads import ThreadOperations
+from mindbus.families.triggers import TriggerOperations
 
 
 class AllOperations(
@@ -31,6 +41,16 @@ class AllOperations(
     IngestOperations,
     KnowledgeOperations,
     OverviewOperations,
+    AffectOperations,
+    BeliefOperations,
+    CatalogOperations,
+    EntityOperations,
+    HandoffOperations,
+    JournalOperations,
+    LeaseOperations,
+    ReportOperations,
+    TaskOperations,
+    TriggerOperations,
     HistoryOperations,
     StatusOperations,
 ):

@@ -30,6 +30,12 @@ class AgentAppeared(Event):
         return [Route("join", agent_audience(agent), agent), Route("join", SHARED_AUDIENCE, agent)]
 
 
+class AgentActive(Event):
+    """Renews the claims of an agent that is only reading or waiting."""
+
+    name = "agent.active"
+
+
 class Profile(Model):
     display_name: str | None = None
     generation: int | None = None
@@ -64,6 +70,8 @@ class Agent(Profile):
 
     id: str
     last_seen: datetime | None
+    tasks: list[str]
+    leases: list[str]
 
 
 class Agents(Listing[Agent]):
@@ -87,7 +95,7 @@ class RegisterAgent(Request[Receipt]):
 
 
 class ListAgents(Request[Agents]):
-    """List the agents that have used this store or been registered, the most recently seen first."""
+    """List the agents, the most recently seen first, with the tasks and the files that each holds."""
 
     _: KW_ONLY
     limit: Annotated[Limit, about("At most this many.", rare=True)] = 100
@@ -96,4 +104,4 @@ class ListAgents(Request[Agents]):
 
 class AgentOperations:
     register_agent = Operation(RegisterAgent, "write", tools="cerebro")
-    list_agents = Operation(ListAgents, "read", tools="core cerebro")
+    list_agents = Operation(ListAgents, "read", tools="cerebro brainctl")

@@ -1,12 +1,11 @@
-"""Other systems' names for remember and recall, so that prompts written for them work."""
+"""Another system's name for remember, so that prompts written for it work."""
 
 from dataclasses import KW_ONLY
 from typing import Annotated
 
-from mindbus.core.fields import AgentName, Limit, Name, Names, Text, ThreadName, about
+from mindbus.core.fields import Name, Names, Text, ThreadName, about
 from mindbus.core.operations import Operation, Request
 from mindbus.families.memories import Remembered, Visibility
-from mindbus.families.recall import Hits
 
 
 class MemoryStore(Request[Remembered]):
@@ -22,16 +21,5 @@ class MemoryStore(Request[Remembered]):
     related_agents: Annotated[Names, about("Agents that it concerns; each becomes the tag agent:NAME.")] = ()
 
 
-class MemorySearch(Request[Hits]):
-    """Search the memories. Another name for recall."""
-
-    query: Annotated[Text, about("A question, or words to look for.")]
-    _: KW_ONLY
-    n_results: Annotated[Limit, about("At most this many.")] = 10
-    agent_filter: Annotated[AgentName | None, about("Only what this agent wrote.")] = None
-    visibility: Annotated[Visibility | None, about("Only memories with this visibility.")] = None
-
-
 class AliasOperations:
     memory_store = Operation(MemoryStore, "write", tools="cerebro")
-    memory_search = Operation(MemorySearch, "read", tools="cerebro brainctl")

@@ -74,7 +74,7 @@ class SessionRecall(Request[Memories]):
 
 class ContinuityOperations:
     store_intention = Operation(StoreIntention, "write", tools="core cerebro")
-    list_intentions = Operation(ListIntentions, "read", tools="core cerebro")
+    list_intentions = Operation(ListIntentions, "read", tools="cerebro")
     resolve_intention = Operation(ResolveIntention, "write", tools="core cerebro")
     session_save = Operation(SessionSave, "write", tools="core cerebro")
-    session_recall = Operation(SessionRecall, "read", tools="core cerebro")
+    session_recall = Operation(SessionRecall, "read", tools="cerebro")

@@ -30,6 +30,12 @@ class LinkSet(Event):
     evidence: str | None = None
     # Guessed from shared words, rather than stated by the agent.
     automatic: bool = False
+    # A family's finer name for it, such as triggered_by or mentions.
+    relation: str | None = None
+
+    def subjects(self, agent: str) -> Sequence[str]:
+        # Two causes stated at once could close a circle.
+        return ["causes"] if self.link_type == "causal" and self.relation else []
 
     def memory_ids(self) -> Sequence[str]:
         return [self.source_id, self.target_id]
@@ -41,6 +47,7 @@ class Link(Model):
     target_id: str
     link_type: str
     weight: float
+    relation: str | None
     evidence: str | None
     agent_id: str
     automatic: bool

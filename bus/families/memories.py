@@ -27,7 +27,17 @@ from mindbus.families.links import Link
 
 MemoryType = Literal["episodic", "semantic", "procedural", "affective", "prospective", "schematic"]
 Visibility = Literal["shared", "private", "thread"]
-Kind = Literal["note", "message", "episode", "procedure", "schema", "intention", "session"]
+Kind = Literal[
+    "note", "message", "episode", "procedure", "schema", "intention", "session", "task", "handoff", "event",
+    "decision", "entity", "fact", "trigger", "belief", "affect",
+]  # fmt: skip
+# These say that something is so. The same words again reinforce one, and close ones are pointed out.
+STATEMENT_KINDS = ("note", "procedure", "schema", "intention", "decision")
+# The text of any other kind is fixed, or made from its details.
+EDITABLE_KINDS = ("note", "procedure", "schema", "intention", "episode", "session")
+MAIL_KINDS = ("message", "notice")
+# Bookkeeping, which no search or listing gives.
+UNSEARCHED_KINDS = ("watch", "notice")
 MemoryId = Annotated[Name, about("The memory's id.")]
 MAX_BULK_ITEMS = 100_000
 
@@ -89,7 +99,7 @@ class FingerprintedEvent(MemoryEvent):
 
 class MemoryStored(FingerprintedEvent):
     name = "memory.stored"
-    erasable = frozenset({"content", "tags", "concepts", "fingerprint"})
+    erasable = frozenset({"content", "tags", "concepts", "fingerprint", "details"})
 
     kind: str
     memory_type: str
@@ -105,11 +115,13 @@ class MemoryStored(FingerprintedEvent):
     content: str = ""
     concepts: list[str] = Field(default_factory=list)
     tags: list[str] = Field(default_factory=list)
+    status: str | None = None
+    details: dict[str, Any] | None = None
 
 
 class MemoryRepeated(MemoryEvent):
     name = "memory.repeated"
-    erasable = frozenset({"tags"})
+    erasable = frozenset({"tags", "details"})
 
     occurred_at: int
     author: str | None = None
@@ -117,6 +129,7 @@ class MemoryRepeated(MemoryEvent):
     project: str | None = None
     thread: str | None = None
     tags: list[str] = Field(default_factory=list)
+    details: dict[str, Any] | None = None
 
     def subjects(self, agent: str) -> Sequence[str]:
         # Repeats commute, so many agents may say the same thing at once.
@@ -125,7 +138,7 @@ class MemoryRepeated(MemoryEvent):
 
 class MemoryUpdated(FingerprintedEvent):
     name = "memory.updated"
-    erasable = frozenset({"content", "tags", "concepts", "fingerprint"})
+    erasable = frozenset({"content", "tags", "concepts", "fingerprint", "details"})
     # An edit may be what takes a secret out.
     critical = True
 
@@ -136,6 +149,7 @@ class MemoryUpdated(FingerprintedEvent):
     tags: list[str] | None = None
     salience: float | None = None
     memory_type: str | None = None
+    details: dict[str, Any] | None = None
     # In the same event as the text, so that neither audience ever sees the text meant for the other.
     audience: str | None = None
 
@@ -150,6 +164,17 @@ class MemoryShared(FingerprintedEvent):
 
 class MemorySuperseded(MemoryEvent):
     name = "memory.superseded"
+
+    by: str
+
+    def memory_ids(self) -> Sequence[str]:
+        return [self.id, self.by]
+
+
+class MemoryReinstated(MemoryEvent):
+    """Takes back that `by` superseded it."""
+
+    name = "memory.reinstated"
 
     by: str
 
@@ -207,6 +232,7 @@ class Memory(Model):
     status: str | None
     record: TrackRecord | None
     source: Source | None
+    details: dict[str, Any]
 
 
 class MemoryDetails(Memory, Reply):
@@ -367,7 +393,7 @@ class DeleteMemory(ClaimedIdentity, Request[Receipt]):
 
 
 class RestoreMemory(Request[Receipt]):
-    """Bring back a memory that you deleted, with its links."""
+    """Bring back a memory that you deleted, with its links; or make one current that was superseded or merged."""
 
     memory_id: MemoryId
 

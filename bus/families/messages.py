@@ -22,8 +22,8 @@ from mindbus.core.fields import (
     check_agent_name,
     check_thread_name,
 )
-from mindbus.core.operations import Operation, Request
-from mindbus.core.replies import Listing, Model, Receipt
+from mindbus.core.operations import Operation, Parameters, Request
+from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.families.memories import SHARED_AUDIENCE, MemoryStored, agent_audience, thread_audience
 
 THREAD_ADDRESS = thread_audience("")
@@ -67,6 +67,12 @@ class MessageSent(MemoryStored):
         return [self.id, *([self.in_reply_to] if self.in_reply_to else [])]
 
 
+class WatchMatched(MessageSent):
+    """A notice to oneself that points, by `in_reply_to`, at a memory. It holds none of that memory's text."""
+
+    name = "watch.matched"
+
+
 class Posting(Model):
     """Where a message lies in the mail streams."""
 
@@ -100,7 +106,7 @@ class MessagesRead(InboxEvent):
 
 
 class Message(Model):
-    """`unread` tells whether it was unread when this call began."""
+    """`unread` tells whether it was unread when this call began. With `watch_id`, it shows the memory `memory_id`."""
 
     id: str
     sender: str
@@ -112,6 +118,9 @@ class Message(Model):
     in_reply_to: str | None
     sent_at: datetime
     unread: bool
+    awaits_reply: bool = False
+    watch_id: str | None = None
+    memory_id: str | None = None
 
 
 class Inbox(Listing[Message]):
@@ -122,14 +131,60 @@ class Sent(Receipt):
     to: str
 
 
-class SendMessage(Request[Sent]):
-    """Send a message. It waits in the inbox of an agent that is not running."""
+class Delivery(Model):
+    agent: str
+    delivered_at: datetime
+    read_at: datetime | None
 
+
+class MessageState(Reply):
+    """`delivered` and `read` are true once that holds for any recipient."""
+
+    id: str
+    to: str
+    delivered: bool
+    read: bool
+    receipts: list[Delivery]
+    replies: list[Message]
+
+
+class Answer(Reply):
+    """`id` is the question's. It is false, and without `reply`, if none came in time."""
+
+    id: str
+    delivered: bool
+    read: bool
+    reply: Message | None = None
+
+    def __bool__(self) -> bool:
+        return self.reply is not None
+
+
+class Sending(Parameters):
     to: Annotated[str, AfterValidator(check_address), about("An agent's name, all, or thread:NAME.")]
     content: Annotated[Text, about("The message.")]
     _: KW_ONLY
-    in_reply_to: Annotated[Name | None, about("Id of the message that this answers.")] = None
+    in_reply_to: Annotated[Name | None, about("Id of the message that this answers; its sender may be waiting.")] = None
     tags: Annotated[Names, about("Labels to filter by.", rare=True)] = ()
+
+
+class SendMessage(Sending, Request[Sent]):
+    """Send a message. It waits in the inbox of an agent that is not running."""
+
+
+class Ask(Sending, Request[Answer]):
+    """Send a question and wait for a message in reply to it. Other mail stays unread."""
+
+    _: KW_ONLY
+    wait: Annotated[Seconds, about("Seconds to wait for the reply.")] = 50
+
+
+class MessageStatus(Request[MessageState]):
+    """See who has been given and has read a message that you sent, and its replies. Can wait for one."""
+
+    message_id: Annotated[Name, about("The message's id.")]
+    _: KW_ONLY
+    wait: Annotated[Seconds, about("Seconds to wait when there is no reply.")] = 0
 
 
 class CheckInbox(Request[Inbox]):
@@ -153,4 +208,6 @@ class AckMessage(Request[Receipt]):
 class MessageOperations:
     send_message = Operation(SendMessage, "write", tools="core cerebro")
     check_inbox = Operation(CheckInbox, "write", tools="core cerebro")
+    ask = Operation(Ask, "write")
+    message_status = Operation(MessageStatus, "read")
     ack_message = Operation(AckMessage, "write")

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from mindbus.core.events import Event
 from mindbus.core.fields import Fraction, Limit, Names, Text, ThreadName, about
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model
 from mindbus.families.memories import ClaimedIdentity, Filters, Memory
+from mindbus.families.triggers import Trigger
 
 
 class MemoriesAccessed(Event):
@@ -53,7 +56,9 @@ class Hit(Memory):
 
 
 class Hits(Listing[Hit]):
-    pass
+    """`triggered` holds the triggers that the query set off."""
+
+    triggered: list[Trigger] = Field(default_factory=list)
 
 
 class Recall(Filters, ClaimedIdentity, Request[Hits]):

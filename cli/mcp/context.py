@@ -78,5 +78,5 @@ def prompt_plan(name: str, given: Mapping[str, str]) -> tuple[str, list[Planned]
     focus: list[Planned] = [("recall", {"query": given["focus_area"]})] if given.get("focus_area") else []
     return (
         "Give a short briefing from the data below: where work stands, what is open, and what to do first.",
-        [("session_recall", {"limit": 3}), ("list_intentions", {}), ("check_inbox", {"ack": False}), *focus],
+        [("orient", {}), *focus],
     )

@@ -6,15 +6,32 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
 
+from mindbus.core.replies import BYTES_A_TOKEN
+
 DEFAULT_TOKENS = 4000
-# Cautious: English prose has about four bytes to a token, and ids and CJK text far fewer.
-BYTES_A_TOKEN = 2.5
 SHORTEST_PREVIEW = 150
 LONGEST_ASIDE = 300
 FEW = 5
 # Of a memory in a list, get_memory tells these.
-_DETAILS = {"concepts", "arousal", "valence", "created_at", "updated_at", "layer", "access_count", "position"}
-_USUAL = {"kind": "note", "visibility": "shared", "unread": True, "duplicate": False, "automatic": False}
+_DETAILS = {
+    "concepts",
+    "arousal",
+    "valence",
+    "created_at",
+    "updated_at",
+    "layer",
+    "access_count",
+    "position",
+    "details",
+}
+_USUAL = {
+    "kind": "note",
+    "visibility": "shared",
+    "unread": True,
+    "duplicate": False,
+    "automatic": False,
+    "awaits_reply": False,
+}
 _INSTANT = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\.\d+Z")
 
 
@@ -22,13 +39,23 @@ def dumps(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def compact(reply: dict[str, Any], tokens: int, text_offset: int = 0, *, keep_all_items: bool = False) -> str:
+def compact(
+    reply: dict[str, Any],
+    tokens: int,
+    text_offset: int = 0,
+    *,
+    keep_all_items: bool = False,
+    keep_empty_lists: bool = False,
+) -> str:
     """Shorten the longest texts first, and only then drop items from the ends of lists."""
     budget = int(tokens * BYTES_A_TOKEN)
     whole = _pruned(reply, is_listed=False)
-    if "items" in reply:
-        whole.setdefault("items", [])
-    if whole.get("omitted"):
+    whole |= {
+        name: []
+        for name, value in reply.items()
+        if value == [] and (name == "items" or (keep_empty_lists and name != "warnings"))
+    }
+    if whole.get("omitted") and isinstance(whole["omitted"], int):
         whole["more"] = "Raise the limit, page with offset, or call again, to get the omitted ones."
     if text_offset and "content" in whole:
         whole["content"] = whole["content"][text_offset:]
@@ -77,7 +104,8 @@ def _cut(value: Any, length: int, count: int, offset: int = 0) -> Any:
     if isinstance(value, list):
         return [_cut(item, length, count) for item in value[:count]]
     if not isinstance(value, dict):
-        return value[:LONGEST_ASIDE] if isinstance(value, str) else value
+        # A record's parts, such as a hand-off's next step, are its text as much as `content` is.
+        return value[: max(length, LONGEST_ASIDE)] if isinstance(value, str) else value
     cut = {name: _cut(item, length, count) for name, item in value.items()}
     for name, item in value.items():
         if isinstance(item, list) and len(item) > count:

@@ -10,6 +10,7 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from mindbus.cli.brainctl.keys import in_brainctl_keys
 from mindbus.cli.mcp import context as prepared
 from mindbus.cli.mcp import tools
 from mindbus.cli.mcp.guide import GUIDE
@@ -32,6 +33,7 @@ class McpAdapter:
         self._transport_for = transport_for
         self._tools = tools.tools_of(tool_set)
         self._tokens = tokens
+        self._tool_set = tool_set
         self.server: Server[Any] = Server(
             "mindbus",
             version=VERSION,
@@ -75,6 +77,8 @@ class McpAdapter:
         transport = self._transport_for(context)
         async with _reporting_progress(context, transport, operation):
             reply = json.loads(await transport.call_async(operation, arguments))
+        if self._tool_set == "brainctl" and self._tool_set in operation.tool_sets:
+            return compact(in_brainctl_keys(operation.name, reply), self._tokens, keep_empty_lists=True)
         return compact(reply, self._tokens, text_offset, keep_all_items=is_inbox)
 
     async def _list_resources(self, context: Context, params: object) -> types.ListResourcesResult:

@@ -1,32 +1,20 @@
 """Each family's tables, folds and reads. Importing this package registers them all."""
 
 # Memories come first: the other folds of an event expect its memory's row to be there.
-from mindbus.projections.families import memories  # isort: skip
-from mindbus.projections.families import (
+from mindbus.projections.families import memories  # noqa: F401  # isort: skip
+from mindbus.projections.families import (  # noqa: F401
     agents,
     continuity,
     episodes,
     history,
     knowledge,
+    leases,
     links,
     messages,
     sources,
     strength,
+    tasks,
     threads,
     traits,
+    triggers,
 )
-
-__all__ = [
-    "agents",
-    "continuity",
-    "episodes",
-    "history",
-    "knowledge",
-    "links",
-    "memories",
-    "messages",
-    "sources",
-    "strength",
-    "threads",
-    "traits",
-]

@@ -6,6 +6,7 @@ import sqlite3
 from mindbus.core.events import Event, Record
 from mindbus.core.times import from_millis
 from mindbus.families.agents import Agent, AgentRegistered, Profile, ProjectNamed
+from mindbus.projections.families import leases, tasks
 from mindbus.projections.folding import folds, table
 from mindbus.projections.view import View
 
@@ -47,10 +48,17 @@ def names(view: View) -> list[str]:
     return [row[0] for row in view.db.execute("SELECT id FROM agents")]
 
 
-def recently_seen(view: View, limit: int, offset: int) -> tuple[list[Agent], int]:
+def recently_seen(view: View, limit: int, offset: int, now: int) -> tuple[list[Agent], int]:
     rows, omitted = view.page("*", "agents", "last_seen DESC, id", limit=limit, offset=offset)
+    claims, held = tasks.held(view, [row[0] for row in rows], now), leases.live(view, now)
     agents = [
-        Agent(id=name, last_seen=None if last_seen is None else from_millis(last_seen), **json.loads(profile))
+        Agent(
+            id=name,
+            last_seen=None if last_seen is None else from_millis(last_seen),
+            tasks=[task_id for holder, task_id in claims if holder == name],
+            leases=[lease.path for lease in held if lease.holder == name],
+            **json.loads(profile),
+        )
         for name, last_seen, profile in rows
     ]
     return agents, omitted

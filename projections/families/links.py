@@ -27,7 +27,8 @@ _AT_KEYS = " UNION ALL ".join(
 table(
     "links",
     """source INTEGER, target INTEGER, link_type TEXT, weight REAL NOT NULL, used_at INTEGER NOT NULL,
-    agent TEXT NOT NULL, evidence TEXT, automatic INTEGER NOT NULL, PRIMARY KEY (source, target, link_type)""",
+    agent TEXT NOT NULL, evidence TEXT, automatic INTEGER NOT NULL, relation TEXT,
+    PRIMARY KEY (source, target, link_type)""",
     "(target)",
 )
 
@@ -36,10 +37,19 @@ table(
 def set_link(db: sqlite3.Connection, record: Record, event: LinkSet) -> None:
     ends = key_of(db, event.source_id), key_of(db, event.target_id)
     db.execute(
-        """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET weight = excluded.weight,
+        """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET weight = excluded.weight,
         used_at = excluded.used_at, agent = excluded.agent, automatic = excluded.automatic,
-        evidence = coalesce(excluded.evidence, evidence)""",
-        (*ends, event.link_type, event.weight, record.at, record.agent, event.evidence, event.automatic),
+        evidence = coalesce(excluded.evidence, evidence), relation = coalesce(excluded.relation, relation)""",
+        (
+            *ends,
+            event.link_type,
+            event.weight,
+            record.at,
+            record.agent,
+            event.evidence,
+            event.automatic,
+            event.relation,
+        ),
     )
 
 
@@ -75,6 +85,18 @@ def all_at(view: View, keys: list[int], now: int, limit: int = -1) -> list[sqlit
     return view.rows(f"{_AT_KEYS} ORDER BY weight DESC LIMIT {limit:d}", keys=keys, now=now)
 
 
+def causal(view: View, keys: list[int], *, forwards: bool) -> list[sqlite3.Row]:
+    """The journal events that these caused, or were caused by, the strongest link first."""
+    here, there = ("source", "target") if forwards else ("target", "source")
+    return view.rows(
+        f"""SELECT m.key, m.id, {here} AS here, start.id AS via, coalesce(relation, 'causes') AS relation
+        FROM json_each(:keys) wanted CROSS JOIN visible start ON start.key = wanted.value
+        CROSS JOIN links ON {here} = start.key CROSS JOIN visible m ON m.key = {there}
+        WHERE link_type = 'causal' AND m.kind = 'event' ORDER BY weight DESC, m.key""",
+        keys=keys,
+    )
+
+
 def contradicting(view: View, keys: list[int]) -> set[tuple[int, int]]:
     rows = view.rows(f"SELECT source, target FROM links WHERE link_type = 'contradicts' AND {_BETWEEN_KEYS}", keys=keys)
     return {(row[0], row[1]) for row in rows}
@@ -83,7 +105,7 @@ def contradicting(view: View, keys: list[int]) -> set[tuple[int, int]]:
 def strongest(view: View, key: int, limit: int, now: int) -> tuple[list[Link], int]:
     rows, omitted = view.page(
         f"""s.id AS source_id, t.id AS target_id, link_type, round({_WEIGHT_NOW}, 4) AS weight, evidence, automatic,
-        agent AS agent_id""",
+        relation, agent AS agent_id""",
         """links CROSS JOIN visible s ON s.key = source CROSS JOIN visible t ON t.key = target
         WHERE source = :key OR target = :key""",
         "4 DESC, source, target, link_type",

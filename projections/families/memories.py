@@ -3,10 +3,13 @@
 import json
 import sqlite3
 from collections.abc import Iterable
+from typing import Any
 
 from mindbus.core.events import Record
 from mindbus.families.memories import (
+    UNSEARCHED_KINDS,
     MemoryDeleted,
+    MemoryReinstated,
     MemoryRepeated,
     MemoryRestored,
     MemoryShared,
@@ -14,8 +17,10 @@ from mindbus.families.memories import (
     MemorySuperseded,
     MemoryUpdated,
 )
+from mindbus.families.records import MemoryMarked
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.search import keywords
+from mindbus.projections.search.phrases import name_key
 from mindbus.projections.search.selection import label
 
 # `touched` is the position of the last change that the vector index must follow.
@@ -26,20 +31,28 @@ table(
     owner TEXT NOT NULL, audience TEXT NOT NULL, audience_since INTEGER NOT NULL, project TEXT, thread TEXT,
     salience REAL NOT NULL, occurred_at INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
     deleted_at INTEGER, fingerprint TEXT, touched INTEGER NOT NULL, valence TEXT NOT NULL, arousal REAL NOT NULL,
-    author TEXT NOT NULL, status TEXT""",
+    author TEXT NOT NULL, status TEXT, status_by TEXT""",
     "(fingerprint) WHERE fingerprint IS NOT NULL",
     "(touched)",
     "(occurred_at)",
-    "(key) WHERE kind = 'message'",
+    "(key) WHERE kind IN ('message', 'notice')",
     "(kind, occurred_at) WHERE kind != 'note'",
     "(audience) WHERE audience != '*'",
     rowid=True,
 )
-table("texts", "memory INTEGER PRIMARY KEY, content TEXT NOT NULL, tags TEXT NOT NULL, concepts TEXT", rowid=True)
+table(
+    "texts",
+    "memory INTEGER PRIMARY KEY, content TEXT NOT NULL, tags TEXT NOT NULL, concepts TEXT, details TEXT",
+    rowid=True,
+)
 # A repeat adds its own author, project, thread, tags and time here, so that a filter on any of them finds it.
-table("labels", "memory INTEGER, label TEXT, PRIMARY KEY (memory, label)", "(label) WHERE label GLOB 'tag:*'")
+table("labels", "memory INTEGER, label TEXT, PRIMARY KEY (memory, label)", "(label)")
 table("occurrences", "memory INTEGER, at INTEGER, PRIMARY KEY (memory, at)")
 table("supersessions", "old INTEGER, new INTEGER, PRIMARY KEY (old, new)", "(new)")
+
+# The details that a record can be looked up and filtered by. Names and topics are compared as `name_key` makes them.
+LABELLED_DETAILS = ("category", "scope", "event_type", "entity_type", "about")
+NAMING_DETAILS = ("names", "topic")
 
 
 @folds
@@ -48,10 +61,21 @@ def store(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
     db.execute(
         """INSERT INTO memories VALUES (:key, :id, :kind, :memory_type, :owner, :audience, :key, :project, :thread,
         :salience, :occurred_at, :at, :at, NULL, :fingerprint, :key, :valence, :arousal,
-        coalesce(:author, :owner), NULL)""",
+        coalesce(:author, :owner), :status, NULL)""",
         vars(event) | {"key": key, "owner": record.agent, "at": record.at},
     )
-    _write_text(db, key, event.content, event.tags, event.concepts)
+    db.execute(
+        "INSERT INTO texts VALUES (?, ?, ?, ?, ?)",
+        (
+            key,
+            event.content,
+            json.dumps(event.tags),
+            json.dumps(event.concepts),
+            json.dumps(event.details) if event.details else None,
+        ),
+    )
+    if event.kind not in UNSEARCHED_KINDS:
+        keywords.add(db, key, event.content, event.tags)
     _add_occurrence(db, key, record.agent, event)
 
 
@@ -61,6 +85,8 @@ def repeat(db: sqlite3.Connection, record: Record, event: MemoryRepeated) -> Non
     content, tags = _text_of(db, key)
     if added := [tag for tag in event.tags if tag not in tags]:
         _write_text(db, key, content, tags + added)
+    if event.details:
+        _write_details(db, key, event.details | _details_of(db, key))
     _add_occurrence(db, key, record.agent, event)
     db.execute(
         "UPDATE memories SET salience = max(salience, ?), touched = ? WHERE key = ?",
@@ -77,6 +103,10 @@ def update(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
         _add_labels(db, key, [label("tag", tag) for tag in event.tags])
     if event.content is not None or event.tags is not None:
         _write_text(db, key, event.content or content, tags if event.tags is None else event.tags, event.concepts)
+    if event.details is not None:
+        _remove_labels(db, key, _detail_labels(_details_of(db, key)))
+        _add_labels(db, key, _detail_labels(event.details))
+        _write_details(db, key, event.details)
     changes = event.model_dump(
         include={"salience", "memory_type", "fingerprint", "valence", "arousal"}, exclude_none=True
     )
@@ -99,6 +129,21 @@ def supersede(db: sqlite3.Connection, record: Record, event: MemorySuperseded) -
     old = key_of(db, event.id)
     db.execute("INSERT OR IGNORE INTO supersessions VALUES (?, ?)", (old, key_of(db, event.by)))
     change(db, record, old)
+
+
+@folds
+def reinstate(db: sqlite3.Connection, record: Record, event: MemoryReinstated) -> None:
+    old = key_of(db, event.id)
+    db.execute("DELETE FROM supersessions WHERE old = ? AND new = ?", (old, key_of(db, event.by)))
+    change(db, record, old)
+
+
+@folds
+def mark(db: sqlite3.Connection, record: Record, event: MemoryMarked) -> None:
+    db.execute(
+        "UPDATE memories SET status = ?, status_by = ?, updated_at = ? WHERE key = ?",
+        (event.status, record.agent, record.at, key_of(db, event.id)),
+    )
 
 
 @folds
@@ -154,11 +199,27 @@ def _write_text(
     db: sqlite3.Connection, key: int, content: str, tags: list[str], concepts: list[str] | None = None
 ) -> None:
     db.execute(
-        """INSERT INTO texts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
-        SET content = excluded.content, tags = excluded.tags, concepts = coalesce(excluded.concepts, concepts)""",
-        (key, content, json.dumps(tags), None if concepts is None else json.dumps(concepts)),
+        "UPDATE texts SET content = ?, tags = ?, concepts = coalesce(?, concepts) WHERE memory = ?",
+        (content, json.dumps(tags), None if concepts is None else json.dumps(concepts), key),
     )
     keywords.index(db, key, content, tags)
+
+
+def _details_of(db: sqlite3.Connection, key: int) -> dict[str, Any]:
+    return dict(json.loads(db.execute("SELECT details FROM texts WHERE memory = ?", (key,)).fetchone()[0] or "{}"))
+
+
+def _write_details(db: sqlite3.Connection, key: int, details: dict[str, Any]) -> None:
+    db.execute("UPDATE texts SET details = ? WHERE memory = ?", (json.dumps(details), key))
+
+
+def _detail_labels(details: dict[str, Any] | None) -> list[str]:
+    return [
+        label(name, name_key(each) if name in NAMING_DETAILS else each)
+        for name, value in (details or {}).items()
+        if name in LABELLED_DETAILS or name in NAMING_DETAILS
+        for each in (value if isinstance(value, list) else [value])
+    ]
 
 
 def _add_occurrence(db: sqlite3.Connection, key: int, agent: str, event: MemoryStored | MemoryRepeated) -> None:
@@ -168,7 +229,7 @@ def _add_occurrence(db: sqlite3.Connection, key: int, agent: str, event: MemoryS
         ("thread", event.thread),
         *(("tag", t) for t in event.tags),
     ]
-    _add_labels(db, key, [label(facet, value) for facet, value in facets if value])
+    _add_labels(db, key, [label(facet, value) for facet, value in facets if value] + _detail_labels(event.details))
     db.execute("INSERT OR IGNORE INTO occurrences VALUES (?, ?)", (key, event.occurred_at))
 
 

@@ -11,15 +11,18 @@ from mindbus.families.messages import Message, MessagesDelivered, MessageSent, M
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.view import IN_AUDIENCE, View
 
-table("replies", "message INTEGER PRIMARY KEY, answers INTEGER NOT NULL", rowid=True)
+table("replies", "message INTEGER PRIMARY KEY, answers INTEGER NOT NULL", "(answers)", rowid=True)
 table(
     "receipts",
     "message INTEGER, agent TEXT, delivered_at INTEGER NOT NULL, read_at INTEGER, PRIMARY KEY (message, agent)",
 )
 
 # What an agent says to everyone or to a thread is no mail to itself; a note addressed to itself is.
-_FOR_VIEWER = f"{IN_AUDIENCE.format(m='m')} AND (owner != :viewer OR m.audience = :own)"
-_MATCHES = "(:sender IS NULL OR owner = :sender) AND (:since IS NULL OR created_at >= :since)"
+_FOR_VIEWER = f"""kind IN ('message', 'notice') AND {IN_AUDIENCE.format(m="m")}
+    AND (owner != :viewer OR m.audience = :own) AND (kind = 'message' OR EXISTS (
+        SELECT 1 FROM replies CROSS JOIN visible o ON o.key = answers WHERE replies.message = m.key
+    ))"""
+_MATCHES = "(:sender IS NULL OR author = :sender) AND (:since IS NULL OR created_at >= :since)"
 _RECEIPT = "LEFT JOIN receipts ON receipts.message = m.key AND receipts.agent = :viewer"
 
 
@@ -51,7 +54,7 @@ def among(view: View, keys: Sequence[int], sender: str | None = None, since: int
     return view.rows(
         f"""SELECT m.key, m.id, audience, delivered_at, read_at
         FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value {_RECEIPT}
-        WHERE kind = 'message' AND {_FOR_VIEWER} AND {_MATCHES} ORDER BY m.key""",
+        WHERE {_FOR_VIEWER} AND {_MATCHES} ORDER BY m.key""",
         keys=list(keys),
         own=agent_audience(view.agent),
         sender=sender,
@@ -62,7 +65,7 @@ def among(view: View, keys: Sequence[int], sender: str | None = None, since: int
 def latest(view: View, sender: str | None, since: int | None, limit: int) -> tuple[list[int], int]:
     rows, omitted = view.page(
         "key",
-        f"visible m WHERE kind = 'message' AND {_FOR_VIEWER} AND {_MATCHES}",
+        f"visible m WHERE {_FOR_VIEWER} AND {_MATCHES}",
         "key DESC",
         limit=limit,
         own=agent_audience(view.agent),
@@ -72,18 +75,38 @@ def latest(view: View, sender: str | None, since: int | None, limit: int) -> tup
     return [row[0] for row in rows], omitted
 
 
-def describe(view: View, unread_by_key: dict[int, bool]) -> list[Message]:
+def replies_to(view: View, key: int) -> dict[int, bool]:
+    """Others' replies, each with whether the viewer has yet to read it."""
     rows = view.rows(
-        """SELECT m.*, content, tags,
-            (SELECT o.id FROM replies CROSS JOIN visible o ON o.key = answers WHERE message = m.key) AS in_reply_to
-        FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value JOIN texts ON memory = m.key
-        ORDER BY m.key""",
+        f"""SELECT m.key, read_at IS NULL FROM replies CROSS JOIN visible m ON m.key = replies.message {_RECEIPT}
+        WHERE answers = :key AND kind = 'message' AND owner != :viewer""",
+        key=key,
+    )
+    return {row[0]: bool(row[1]) for row in rows}
+
+
+def receipts_of(view: View, key: int) -> list[sqlite3.Row]:
+    return view.rows("SELECT agent, delivered_at, read_at FROM receipts WHERE message = :key ORDER BY 2, 1", key=key)
+
+
+def describe(view: View, unread_by_key: dict[int, bool]) -> list[Message]:
+    """A notice shows the memory that it points to, as that is now."""
+    rows = view.rows(
+        """SELECT m.key, m.id, m.author AS sender, m.audience, m.created_at, own.details, shown.content, shown.tags,
+            iif(m.kind = 'notice', o.project, m.project) AS project,
+            iif(m.kind = 'notice', o.thread, m.thread) AS thread,
+            iif(m.kind = 'notice', NULL, o.id) AS in_reply_to, iif(m.kind = 'notice', o.id, NULL) AS memory_id
+        FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value JOIN texts own ON own.memory = m.key
+        LEFT JOIN replies ON message = m.key
+        LEFT JOIN memories o ON o.key = answers AND EXISTS (SELECT 1 FROM visible WHERE key = answers)
+        JOIN texts shown ON shown.memory = iif(m.kind = 'notice', o.key, m.key) ORDER BY m.key""",
         keys=list(unread_by_key),
     )
     return [
         Message.model_validate(
             dict(row)
-            | {"sender": row["owner"], "to": address_of(row["audience"]), "tags": json.loads(row["tags"])}
+            | json.loads(row["details"] or "{}")
+            | {"to": address_of(row["audience"]), "tags": json.loads(row["tags"])}
             | {"sent_at": from_millis(row["created_at"]), "unread": unread_by_key[row["key"]]}
         )
         for row in rows
@@ -97,6 +120,7 @@ def describe_unfolded(view: View, record: Record) -> Message:
     may_see_original = event.in_reply_to and view.row("SELECT 1 FROM visible WHERE id = :id", id=event.in_reply_to)
     return Message.model_validate(
         vars(event)
+        | (event.details or {})
         | {"sender": record.agent, "to": address_of(event.audience), "sent_at": from_millis(record.at), "unread": True}
         | {"in_reply_to": event.in_reply_to if may_see_original else None}
     )

@@ -3,19 +3,23 @@
 import json
 import re
 import sqlite3
+from typing import Any
 
 from mindbus.core.events import Record
-from mindbus.core.times import DAY, EPOCH, HOUR, from_millis
+from mindbus.core.times import DAY, EPOCH, HOUR, from_millis, to_millis
 from mindbus.families.memories import MemoryStored, MemoryUpdated
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.search.periods import periods_in
 from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, statement_of
+from mindbus.projections.search.selection import EARLIEST, LATEST
 from mindbus.projections.search.terms import FUNCTION_WORDS, normalise, text_hash
 from mindbus.projections.view import View
 
 # A sitting is a run of memories in one thread without a pause this long. Only within one are neighbours related.
 LONGEST_PAUSE = 3 * HOUR
 MOST_PERIODS = 4
+# A fact's period is the time during which it was true.
+VALIDITY = {"valid_from": EARLIEST, "valid_until": LATEST}
 _LEADING_LABEL = re.compile(r"\W{0,2}(\w[^\s:\]*]*(?: [^\s:\]*]+){0,2})(?:\]|\**:\**)\s")
 _LEADING_NAME = re.compile(r"([A-Z][\w.-]*\w)\b")
 
@@ -23,13 +27,13 @@ table(
     "traits",
     """memory INTEGER PRIMARY KEY, previous INTEGER, following INTEGER, sitting INTEGER NOT NULL,
     text_hash BLOB, words INTEGER, asks INTEGER, subject TEXT, periods TEXT,
-    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER""",
+    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER, has_validity INTEGER""",
     "(topic_hash)",
     rowid=True,
 )
 table("thread_ends", "thread TEXT PRIMARY KEY, memory INTEGER NOT NULL, sitting INTEGER NOT NULL, at INTEGER NOT NULL")
 
-_TEXT_COLUMNS = "text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated"
+_TEXT_COLUMNS = "text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated, has_validity"
 
 
 @folds
@@ -45,8 +49,8 @@ def place(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
             "INSERT OR REPLACE INTO thread_ends VALUES (?, ?, ?, ?)", (event.thread, key, sitting, event.occurred_at)
         )
     db.execute(
-        f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (key, previous, sitting, *_text_traits(event.content, event.occurred_at)),
+        f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (key, previous, sitting, *_text_traits(event.content, event.occurred_at, event.details)),
     )
 
 
@@ -56,18 +60,21 @@ def reread(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
         key = key_of(db, event.id)
         (occurred_at,) = db.execute("SELECT occurred_at FROM memories WHERE key = ?", (key,)).fetchone()
         db.execute(
-            f"UPDATE traits SET ({_TEXT_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE memory = ?",
-            (*_text_traits(event.content, occurred_at), key),
+            f"UPDATE traits SET ({_TEXT_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE memory = ?",
+            (*_text_traits(event.content, occurred_at, event.details), key),
         )
 
 
-def _text_traits(content: str, occurred_at: int) -> tuple[object, ...]:
+def _text_traits(content: str, occurred_at: int, details: dict[str, Any] | None) -> tuple[object, ...]:
     opening = normalise(content[:COMPARED_CHARACTERS])
     statement = statement_of(content)
     periods = [
         [(day - EPOCH.date()).days * DAY for day in (period.first, period.end)]
         for period in periods_in(opening, from_millis(occurred_at).date())[:MOST_PERIODS]
     ]
+    has_validity = bool(details and details.keys() & VALIDITY.keys())
+    if details and has_validity:
+        periods = [[to_millis(details[name]) if name in details else bound for name, bound in VALIDITY.items()]]
     return (
         text_hash(content),
         len(statement.topic) + len(statement.numbers),
@@ -77,6 +84,7 @@ def _text_traits(content: str, occurred_at: int) -> tuple[object, ...]:
         statement.topic_hash,
         statement.numbers_hash,
         statement.is_negated,
+        has_validity,
     )
 
 

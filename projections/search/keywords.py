@@ -24,6 +24,10 @@ SCHEMA.append("CREATE TABLE keyword_total AS SELECT 0 AS memories")
 
 def index(db: sqlite3.Connection, key: int, content: str, tags: Sequence[str]) -> None:
     remove(db, key)
+    add(db, key, content, tags)
+
+
+def add(db: sqlite3.Connection, key: int, content: str, tags: Sequence[str]) -> None:
     text = " ".join(dict.fromkeys(terms("\n".join([content, *tags]))))
     db.execute("INSERT INTO keywords (rowid, terms) VALUES (?, ?)", (key, text))
     db.execute("UPDATE keyword_total SET memories = memories + 1")
@@ -41,10 +45,10 @@ def any_group(groups: Iterable[Iterable[str]]) -> str:
 
 
 def containing(view: View, text: str, selection: Selection, limit: int) -> list[int]:
-    """For a query of punctuation alone, which has no terms."""
+    """The latest memories that hold a text to the letter, in any case. It reads every one."""
     rows = view.rows(
-        f"""SELECT m.key FROM visible m JOIN texts ON memory = m.key WHERE instr(content, :text) AND {selection.sql}
-        ORDER BY m.key DESC LIMIT {limit:d}""",
+        f"""SELECT m.key FROM visible m JOIN texts ON memory = m.key
+        WHERE instr(lower(content), lower(:text)) AND {selection.sql} ORDER BY m.key DESC LIMIT {limit:d}""",
         text=text,
         **selection.values,
     )

@@ -58,8 +58,7 @@ class Ranker:
     def now(self) -> int:
         return self.wording.now
 
-    def rank(self, request: Recall, context_keys: Sequence[int]) -> list[Ranked]:
-        selection = Selection.of(request)
+    def rank(self, request: Recall, selection: Selection, context_keys: Sequence[int]) -> list[Ranked]:
         query, limit = Query(self.view, self.wording), max(CANDIDATES_EACH_WAY, request.top_k)
         literal_matches = (
             [] if query.postings.terms else keywords.containing(self.view, self.wording.literal, selection, limit)

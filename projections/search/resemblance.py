@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
 
+from mindbus.families.memories import STATEMENT_KINDS
 from mindbus.projections.search import keywords
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.search.terms import is_unspaced, normalise, terms
@@ -100,7 +101,7 @@ def _latest(view: View, index: tuple[str, str], wanted: str, limit: int) -> dict
     rows = view.rows(
         f"""SELECT m.id, substr(content, 1, {COMPARED_CHARACTERS})
         FROM {table} CROSS JOIN visible m ON m.key = {table}.rowid CROSS JOIN texts ON texts.memory = m.key
-        WHERE {condition} AND kind NOT IN ('message', 'episode', 'session') AND {_CURRENT}
+        WHERE {condition} AND kind IN {STATEMENT_KINDS} AND {_CURRENT}
         ORDER BY {table}.rowid DESC LIMIT {limit:d}""",
         wanted=wanted,
     )

@@ -21,6 +21,9 @@ def label(facet: str, value: str) -> str:
 @dataclass(frozen=True)
 class Selection:
     labels: Sequence[str] = field(default_factory=list)
+    # Any one of these; `kind:NAME` is among them.
+    any_labels: Sequence[str] = field(default_factory=list)
+    keys: Sequence[int] | None = None
     memory_types: Sequence[str] = field(default_factory=list)
     kinds: Sequence[str] = field(default_factory=list)
     visibility: str | None = None
@@ -54,9 +57,8 @@ class Selection:
 
     @property
     def is_narrow(self) -> bool:
-        return bool(
-            self.labels or self.memory_types or self.kinds or self.visibility or self.min_salience or self.is_timed
-        )
+        filters = (self.labels, self.any_labels, self.memory_types, self.kinds, self.visibility, self.min_salience)
+        return any(filters) or self.is_timed or self.keys is not None
 
     @property
     def is_timed(self) -> bool:
@@ -68,6 +70,9 @@ class Selection:
         conditions = {
             """NOT EXISTS (SELECT 1 FROM json_each(:labels) wanted
                 WHERE NOT EXISTS (SELECT 1 FROM labels WHERE memory = m.key AND label = wanted.value))""": self.labels,
+            """EXISTS (SELECT 1 FROM json_each(:any_labels) wanted WHERE wanted.value = 'kind:' || m.kind
+                OR EXISTS (SELECT 1 FROM labels WHERE memory = m.key AND label = wanted.value))""": self.any_labels,
+            "m.key IN (SELECT value FROM json_each(:among))": self.keys is not None,
             "m.memory_type IN (SELECT value FROM json_each(:memory_types))": self.memory_types,
             "m.kind IN (SELECT value FROM json_each(:kinds))": self.kinds,
             "m.audience GLOB :audience_pattern": self.visibility,
@@ -84,6 +89,8 @@ class Selection:
     def values(self) -> dict[str, Any]:
         return {
             "labels": list(self.labels),
+            "any_labels": list(self.any_labels),
+            "among": list(self.keys or ()),
             "memory_types": list(self.memory_types),
             "kinds": list(self.kinds),
             "audience_pattern": _AUDIENCE_PATTERNS.get(self.visibility or ""),

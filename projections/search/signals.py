@@ -5,6 +5,7 @@ docs/ranking.md explains each signal, and `python -m benchmarks.recall` measures
 
 import json
 import re
+import sqlite3
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,7 @@ TYPICAL = -3.0
 
 SUBJECT = 2.5
 OPEN_INTENTION = 2.0
+OVER = -2.5
 RECORD = 2.0
 TIME = 5.5
 DATED = 2.0
@@ -116,14 +118,26 @@ def framing_signals(pool: Pool) -> Signals:
 
 
 def standing(pool: Pool) -> Points:
-    """An open intention asks to be noticed, and a procedure is as good as its record."""
+    """An open intention asks to be noticed, and a procedure is as good as its record.
+
+    Unless the query names a time, it is about now, and what has ended or been dealt with stands lower.
+    """
+    now, is_about_now = pool.query.wording.now, not pool.query.windows
     return np.array(
         [
             OPEN_INTENTION * (row["kind"] == "intention") * (-1 if row["status"] else 1)
             + (0 if row["successes"] is None else RECORD * reliability(row["successes"], row["failures"]))
+            + OVER * (is_about_now and _is_over(row, now))
             for row in pool.rows
         ]
     )
+
+
+def _is_over(row: sqlite3.Row, now: int) -> bool:
+    if row["has_validity"]:
+        ((since, until),) = json.loads(row["periods"])
+        return not since <= now < until
+    return row["status"] in ("consumed", "expired", "cancelled")
 
 
 def distinctness(pool: Pool) -> Points:
@@ -171,7 +185,9 @@ def _closeness(pool: Pool, window: Window) -> Points:
     longest = max(LONGEST_TOLD_PERIOD, window.until - window.since)
     for place, row in enumerate(pool.rows):
         for since, until in json.loads(row["periods"]) if row["periods"] else ():
-            if since < window.until and until > window.since and until - since <= longest:
+            if row["has_validity"]:
+                closeness[place] = since < window.until and until > window.since
+            elif since < window.until and until > window.since and until - since <= longest:
                 closeness[place] = 1
     return closeness
 

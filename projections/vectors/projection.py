@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from mindbus.errors import describe
-from mindbus.families.memories import visibility_of
+from mindbus.families.memories import UNSEARCHED_KINDS, visibility_of
 from mindbus.files import write_atomically
 from mindbus.projections.database import Database, checkpoint_of
 from mindbus.projections.search.selection import Selection, label
@@ -135,6 +135,8 @@ class VectorProjection:
 
     def nearest(self, vector: Floats, view: View, selection: Selection, limit: int) -> list[int]:
         """The nearest memories among those that the viewer may see and the selection allows."""
+        if selection.keys is not None and not selection.keys:
+            return []
         if not selection.is_narrow:
             # Filtering triples the cost of a search, and mostly removes little.
             found = selection.among(view, self._search(vector, limit + limit // 2, [], []))
@@ -154,7 +156,7 @@ class VectorProjection:
 
     def _embed(self, rows: Sequence[sqlite3.Row]) -> tuple[Sequence[sqlite3.Row], list[Point]]:
         """Make points for as many rows as there is time for."""
-        hashes = {row["key"]: text_hash(row["content"]) for row in rows if row["deleted_at"] is None}
+        hashes = {row["key"]: text_hash(row["content"]) for row in rows if _is_searched(row)}
         known = self.cache.get(hashes.values())
         fresh: dict[bytes, Embedding] = {}
         points: list[Point] = []
@@ -207,6 +209,10 @@ def _all_opaque(names: Sequence[str]) -> list[str]:
     return [_opaque(name) for name in names]
 
 
+def _is_searched(row: sqlite3.Row) -> bool:
+    return row["deleted_at"] is None and row["kind"] not in UNSEARCHED_KINDS
+
+
 def _payload(row: sqlite3.Row) -> dict[str, Any]:
     labels = [*json.loads(row["labels"]), label("type", row["memory_type"]), label("kind", row["kind"])]
     labels.append(label("visibility", visibility_of(row["audience"])))
@@ -231,12 +237,14 @@ def _conditions(view: View, selection: Selection) -> tuple[list[Condition], list
     audiences = _all_opaque(view.audiences)
     alternatives = [[each] for each in selection.labels]
     alternatives += [
+        list(selection.any_labels),
         [label("type", name) for name in selection.memory_types],
         [label("kind", k) for k in selection.kinds],
     ]
     alternatives += [[label("visibility", selection.visibility)]] if selection.visibility else []
     must: list[Condition] = [AnyOf("readers", audiences)]
     must += [AnyOf("labels", _all_opaque(names)) for names in alternatives if names]
+    must += _among(list(selection.keys or ()))
     if selection.min_salience:
         must.append(Within("salience", selection.min_salience))
     if selection.is_timed:

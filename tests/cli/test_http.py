@@ -171,9 +171,13 @@ async def test_every_operation_is_served_by_every_interface(http, rest):
     assert WRITTEN_COMMANDS.keys() & OPERATIONS.keys() == {
         "check_inbox",
         "ingest_file",
+        "lint",
         "log",
         "remember_many",
         "replay",
+        "report",
+        "search",
+        "stats",
         "status",
     }
 

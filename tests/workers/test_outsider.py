@@ -13,6 +13,13 @@ VALUES = {
     "include_read": [True],
     "explain": [True],
     "agent_id": ["builder"],
+    "topic": ["stripes"],
+    "text": ["calm"],
+    "agent_a": ["builder"],
+    "agent_b": ["tester"],
+    "history": [True],
+    "entity": ["Alice", "Zebra"],
+    "exact": [True],
 }
 VALUES |= {
     "deleted": [True],
@@ -44,15 +51,39 @@ def hide_things(builder, public):
             builder.store_procedure("groom the zebra", **tagged).id,
             builder.create_schema("zebra pattern", [note], tags=["zebra"]).id,
         ]
+        ids += hide_records(builder, public, where)
         ids += builder.ingest_file("zebra.txt", content="zebra file", **where).ids
     builder.recall("zebra")
     return ids
+
+
+def hide_records(builder, public, where):
+    task = builder.task_add("zebra task", tags=["zebra"], **where).id
+    builder.task_claim(task)
+    builder.task_update(public[4], depends_on=[task])
+    event = builder.event_add("zebra event", "result", caused_by=public[5], **where).id
+    builder.event_link(public[5], event)
+    entity = builder.entity_create("Zebra", "person", observations=["zebra stripes"], **where).id
+    builder.entity_observe(public[6], "keeps a zebra", **where)
+    return [
+        *(task, event, entity, builder.entity_relate(entity, "grooms", public[6]).id),
+        builder.handoff_add(*["zebra"] * 4, **where).id,
+        builder.trigger_create("zebra seen", ["zebra"], "feed the zebra", due_at="2020-01-01", **where).id,
+        builder.belief_set("stripes", "zebra", **where).id,
+        builder.affect_log("I hate this zebra", **where).id,
+        builder.decision_add("zebra", "because", **where).id,
+        builder.memory_add("zebra note on Alice", "lesson", confidence=0.1, **where).id,
+        builder.watch_add("zebra").id,
+    ]
 
 
 def test_no_read_tells_an_outsider_anything(builder, tester):
     public = [builder.remember(text).id for text in ("alpha", "beta", "gamma")] + [
         builder.episode_start("open work").id
     ]
+    public += [tester.task_add("open task").id, builder.event_add("open event", "result").id]
+    public += [builder.entity_create("Alice", "person").id, tester.send_message("reviewer", "open mail").id]
+    tester.belief_set("stripes", "none")
     counting = ["memory_health", "memory_graph_stats", "emotional_summary", "list_tags"]
     counts = [getattr(tester, name)() for name in counting]
     hidden = hide_things(builder, public)
@@ -61,7 +92,7 @@ def test_no_read_tells_an_outsider_anything(builder, tester):
     assert len(builder.find_path(public[0], public[1])) == 3
 
     answered = set()
-    reads = [each for each in OPERATIONS.values() if each.effect == "read" or each.name == "check_inbox"]
+    reads = [each for each in OPERATIONS.values() if each.effect == "read" or each.name in ("check_inbox", "lint")]
     for operation in reads:
         parameters = parameters_of(operation)
         required = [each.name for each in parameters if each.required]
@@ -69,12 +100,13 @@ def test_no_read_tells_an_outsider_anything(builder, tester):
         options += [
             {each.name: [id] if each.is_list else id}
             for each in parameters
-            if each.name in ("memory_id", "context_ids")
+            if each.name in ("memory_id", "context_ids", "task_ids") and not each.required
             for id in hidden
         ]
-        for values, option in itertools.product(
-            itertools.product(*(VALUES.get(name, public + hidden) for name in required)), options
-        ):
+        choices = [VALUES.get(name, public + hidden) for name in required]
+        # Where two ids are wanted, one of them is public, or there would be thousands of pairs.
+        pairs = [each for each in itertools.product(*choices) if not each[1:] or each[0] not in hidden]
+        for values, option in itertools.product(pairs, options):
             with suppress(MindbusError):
                 reply = getattr(tester, operation.name)(**dict(zip(required, values, strict=True)) | option)
                 text = reply.model_dump_json(exclude={"warnings"}).lower()

@@ -71,6 +71,7 @@ def test_a_long_memory_is_found_by_its_last_line_and_crowds_out_nothing(builder)
     lines = "".join(f"12:00:{n % 60:02} INFO worker {n} finished batch {n * 7} in {n % 9} ms\n" for n in range(1500))
     log = builder.remember(lines + "ERROR the TLS certificate has expired")
     builder.remember_many(FACTS)
+    eventually(lambda: not builder.recall("embedded yet?").warnings, 120)
     assert builder.recall("why is https no longer trusted?")[0].id == log.id
     assert len(builder.recall("worker finished batch")) == 6
 

@@ -1,37 +1,7 @@
 """A handler for each operation, by family. Importing this package registers them all."""
 
-from mindbus.workers.handlers import (
-    agents,
-    continuity,
-    episodes,
-    graph,
-    history,
-    ingest,
-    knowledge,
-    links,
-    memories,
-    messages,
-    overview,
-    recall,
-    remembering,
-    status,
-    threads,
-)
+import importlib
+import pkgutil
 
-__all__ = [
-    "agents",
-    "continuity",
-    "episodes",
-    "graph",
-    "history",
-    "ingest",
-    "knowledge",
-    "links",
-    "memories",
-    "messages",
-    "overview",
-    "recall",
-    "remembering",
-    "status",
-    "threads",
-]
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

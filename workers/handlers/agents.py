@@ -22,7 +22,7 @@ def register_agent(call: Call, request: RegisterAgent) -> Receipt:
 @handles
 def list_agents(call: Call, request: ListAgents) -> Agents:
     with call.view() as view:
-        items, omitted = agents.recently_seen(view, request.limit, request.offset)
+        items, omitted = agents.recently_seen(view, request.limit, request.offset, call.now())
     return Agents(items=items, omitted=omitted)
 
 

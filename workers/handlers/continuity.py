@@ -19,7 +19,8 @@ from mindbus.projections.families import continuity
 from mindbus.projections.search.selection import Selection
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
-from mindbus.workers.handlers.remembering import as_remember, store
+from mindbus.workers.handlers.remembering import store
+from mindbus.workers.remembering import as_remember
 
 SALIENCE_BY_PRIORITY = {"HIGH": 0.9, "MEDIUM": 0.7, "LOW": 0.4}
 

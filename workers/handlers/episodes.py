@@ -26,7 +26,8 @@ from mindbus.workers.audiences import derive, narrow_derived, narrowed_to_source
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.encoding import text_readings
-from mindbus.workers.handlers.remembering import as_remember, store
+from mindbus.workers.handlers.remembering import store
+from mindbus.workers.remembering import as_remember
 from mindbus.workers.steps import Steps
 
 

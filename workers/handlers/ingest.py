@@ -29,9 +29,9 @@ from mindbus.projections.families import sources
 from mindbus.workers.audiences import audience_asked, audience_for, fingerprint_of, thread_of
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
-from mindbus.workers.handlers.remembering import as_remember, in_parts
+from mindbus.workers.handlers.remembering import in_parts
 from mindbus.workers.jobs.reading import read_job
-from mindbus.workers.remembering import Remembering
+from mindbus.workers.remembering import Remembering, as_remember
 
 MOST_ERRORS = 100
 MOST_WARNINGS = 10

@@ -6,6 +6,9 @@ import sqlite3
 from mindbus.core.replies import Receipt
 from mindbus.errors import InvalidInput, NotAllowed
 from mindbus.families.memories import (
+    EDITABLE_KINDS,
+    MAIL_KINDS,
+    UNSEARCHED_KINDS,
     DeleteMemory,
     FingerprintedEvent,
     GetMemory,
@@ -13,6 +16,7 @@ from mindbus.families.memories import (
     Memories,
     MemoryDeleted,
     MemoryDetails,
+    MemoryReinstated,
     MemoryRestored,
     MemoryShared,
     MemorySuperseded,
@@ -64,6 +68,10 @@ def update_memory(call: Call, request: UpdateMemory) -> MemoryDetails:
 
     def decide(decision: Decision) -> Receipt:
         row = _editable(decision, request.memory_id)
+        if request.content not in (None, row["content"]) and row["kind"] not in EDITABLE_KINDS:
+            raise NotAllowed(
+                f"The text of {row['id']} is made from its parts. Use the {row['kind']} tools, or replace it."
+            )
         present = dict(row) | {"tags": json.loads(row["tags"])}
         changes = {name: value for name, value in wanted.items() if value is not None and value != present[name]}
         audience = _new_audience(decision, row, request.visibility) if request.visibility else row["audience"]
@@ -113,7 +121,11 @@ def delete_memory(call: Call, request: DeleteMemory) -> Receipt:
 def restore_memory(call: Call, request: RestoreMemory) -> Receipt:
     def decide(decision: Decision) -> Receipt:
         row = decision.memory(request.memory_id, or_deleted=True)
-        decision.require_owner(row, "restore")
+        if row["deleted_at"] is None:
+            for successor in lookup.successors(decision.view, row["key"]):
+                decision.emit(MemoryReinstated(id=row["id"], by=successor))
+        if not decision.events:
+            decision.require_owner(row, "restore")
         if row["deleted_at"] is not None:
             decision.emit(MemoryRestored(id=row["id"], fingerprint=row["fingerprint"]))
         return _receipt(decision, row, withdraws=False)
@@ -152,8 +164,10 @@ def _details(call: Call, memory_id: str) -> MemoryDetails:
 
 def _editable(decision: Decision, memory_id: str) -> sqlite3.Row:
     row = decision.memory(memory_id)
-    if row["kind"] == "message":
-        raise NotAllowed(f"{memory_id} is a message, whose text and audience are fixed. Send another one instead.")
+    if row["kind"] in (*MAIL_KINDS, *UNSEARCHED_KINDS):
+        raise NotAllowed(
+            f"{memory_id} is a {row['kind']}, whose text and audience are fixed. Send another one instead."
+        )
     return row
 
 

@@ -4,6 +4,7 @@ import itertools
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from mindbus.core.events import Event, Record
 from mindbus.core.fields import EVERYONE
@@ -11,7 +12,14 @@ from mindbus.core.replies import Listing, Receipt
 from mindbus.core.times import optional_millis
 from mindbus.errors import NotFound
 from mindbus.families.links import LinkSet
-from mindbus.families.memories import MemoryRestored, agent_audience, memory_subject
+from mindbus.families.memories import (
+    MemoryRestored,
+    MemoryShared,
+    MemoryStored,
+    MemoryUpdated,
+    agent_audience,
+    memory_subject,
+)
 from mindbus.families.messages import (
     THREAD_ADDRESS,
     AckMessage,
@@ -35,6 +43,7 @@ from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.encoding import text_readings
 from mindbus.workers.handlers.agents import doubt_about_agent
+from mindbus.workers.handlers.watches import deliver_matches
 
 MESSAGE_SALIENCE = 0.8
 REPLY_LINK_WEIGHT = 0.8
@@ -46,6 +55,10 @@ class Handed(Listing[tuple[int, bool]]):
 
 @handles
 def send_message(call: Call, request: SendMessage) -> Sent:
+    return send(call, request)
+
+
+def send(call: Call, request: SendMessage, details: dict[str, Any] | None = None) -> Sent:
     project = call.default_project()
     thread = request.to.removeprefix(THREAD_ADDRESS) if request.to.startswith(THREAD_ADDRESS) else None
 
@@ -68,6 +81,7 @@ def send_message(call: Call, request: SendMessage) -> Sent:
                 project=project,
                 thread=thread,
                 in_reply_to=request.in_reply_to,
+                details=details,
                 **text_readings(request.content),
             )
         )
@@ -106,6 +120,7 @@ def check_inbox(call: Call, request: CheckInbox) -> Inbox:
     woken_by: list[Event] = []
     early: list[Message] = []
     looks = itertools.count()
+    is_watching = True
 
     def decide(decision: Decision) -> Handed:
         view = decision.view
@@ -126,11 +141,15 @@ def check_inbox(call: Call, request: CheckInbox) -> Inbox:
         woken_by[: len(covered)] = [
             event for event in covered if any(each.event is event for each in decision.unfolded)
         ]
-        unread = _unread(call.service.log, view, request.from_agent, since)
+        unread = unread_mail(call.service.log, view, request.from_agent, since)
         return _hand_over(decision, request, unread[: request.limit], len(unread[request.limit :]))
 
     def may_bring_mail(event: Event, agent: str) -> bool:
-        if isinstance(event, MessageSent):
+        nonlocal is_watching
+        is_watching = is_watching or (isinstance(event, MemoryStored) and event.kind == "watch" and agent == call.agent)
+        if is_watching and agent != call.agent and isinstance(event, MemoryStored | MemoryShared | MemoryUpdated):
+            wakes = True
+        elif isinstance(event, MessageSent):
             wakes = event.audience == agent_audience(call.agent) or not event.audience.startswith(agent_audience(""))
         else:
             wakes = isinstance(event, MemoryRestored) or (isinstance(event, ThreadJoined) and agent == call.agent)
@@ -138,7 +157,9 @@ def check_inbox(call: Call, request: CheckInbox) -> Inbox:
         return wakes
 
     def look() -> Handed:
-        return call.commit(Handed, decide, hopeful=next(looks) > 0 and len(woken_by) == 1)
+        nonlocal is_watching
+        is_watching = is_watching and deliver_matches(call)
+        return call.commit(Handed, decide, hopeful=next(looks) > 0 and len(woken_by) == 1 and not is_watching)
 
     handed = call.wait_for(look, may_bring_mail, request.wait)
     if early:
@@ -171,7 +192,7 @@ def _hand_over(decision: Decision, request: CheckInbox, rows: list[sqlite3.Row],
     return Handed(items=[(row["key"], row["read_at"] is None) for row in rows], omitted=omitted)
 
 
-def _unread(log: EventLog, view: View, sender: str | None, since: int | None) -> list[sqlite3.Row]:
+def unread_mail(log: EventLog, view: View, sender: str | None, since: int | None) -> list[sqlite3.Row]:
     rows = messages.among(view, log.pending(view.agent, view.audiences), sender, since)
     # A group that was made anew, as on rejoining a thread, does not know what the log says was read.
     read_already = defaultdict(list)
@@ -185,15 +206,19 @@ def _unread(log: EventLog, view: View, sender: str | None, since: int | None) ->
 
 @handles
 def ack_message(call: Call, request: AckMessage) -> Receipt:
+    return acknowledge(call, request.message_id)
+
+
+def acknowledge(call: Call, message_id: str) -> Receipt:
     def decide(decision: Decision) -> Receipt:
-        rows = messages.among(decision.view, [decision.memory(request.message_id)["key"]])
+        rows = messages.among(decision.view, [decision.memory(message_id)["key"]])
         if not rows:
-            raise NotFound(f"{request.message_id} is not a message to you. Take the id from check_inbox.")
+            raise NotFound(f"{message_id} is not a message to you. Take the id from check_inbox.")
         if rows[0]["read_at"] is None:
             decision.emit(MessagesRead(messages=_postings(rows)))
-        return Receipt(id=request.message_id)
+        return Receipt(id=message_id)
 
-    return call.commit(Receipt, decide)
+    return call.commit(Receipt, decide, part="acknowledge")
 
 
 def _postings(rows: Sequence[sqlite3.Row]) -> list[Posting]:

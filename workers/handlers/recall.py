@@ -3,17 +3,18 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from mindbus.core.replies import Reply
 from mindbus.errors import describe
-from mindbus.families.aliases import MemorySearch
 from mindbus.families.memories import Memory
 from mindbus.families.recall import Hit, Hits, MemoriesAccessed, Recall
 from mindbus.projections import lookup
-from mindbus.projections.families import threads
+from mindbus.projections.families import threads, triggers
 from mindbus.projections.search.query import Wording
 from mindbus.projections.search.ranking import Ranked, Ranker
 from mindbus.projections.search.reranker import Reranker
+from mindbus.projections.search.selection import Selection
 from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
@@ -24,6 +25,11 @@ from mindbus.workers.serving import Serving
 VECTOR_PATIENCE_SECONDS = 5
 # A backlog longer than this will not be embedded within the patience, so recall does not wait for it.
 HOPELESS_BACKLOG = 5000
+# For searches that take no min_score: below this a memory has nothing to do with the query.
+LEAST_SCORE = 0.2
+MOST_TRIGGERED = 10
+
+H = TypeVar("H", bound=Hits)
 
 logger = logging.getLogger(__name__)
 
@@ -32,17 +38,13 @@ logger = logging.getLogger(__name__)
 def recall(call: Call, request: Recall) -> Hits:
     hits = search(call, replace(request, thread=request.thread or request.conversation_thread))
     record_returned(call, hits)
-    return Hits(items=hits)
+    return with_triggers(call, Hits(items=hits), request.query)
 
 
-@handles
-def memory_search(call: Call, request: MemorySearch) -> Hits:
-    return recall(
-        call,
-        Recall(
-            request.query, top_k=request.n_results, agent_filter=request.agent_filter, visibility=request.visibility
-        ),
-    )
+def with_triggers(call: Call, hits: H, query: str) -> H:
+    with call.view(catch_up=False) as view:
+        hits.triggered = triggers.set_off_by(view, query, call.now())[:MOST_TRIGGERED]
+    return hits
 
 
 def record_returned(call: Call, memories: Sequence[Memory]) -> None:
@@ -50,7 +52,13 @@ def record_returned(call: Call, memories: Sequence[Memory]) -> None:
         call.record(MemoriesAccessed(ids=[memory.id for memory in memories], how="recalled"))
 
 
-def search(call: Call, request: Recall) -> list[Hit]:
+def search(
+    call: Call, request: Recall, selection: Selection | None = None, *, by_relevance_alone: bool = False
+) -> list[Hit]:
+    """A `selection` takes the place of the request's filters."""
+    settings = call.service.settings.ranking
+    if by_relevance_alone:
+        settings = settings.model_copy(update={"strength_points": 0})
     wording = Wording(request.query, call.now(), call.caller.utc_offset)
     wording.start_embedding(call.service.projector.embedder)
     if request.thread:
@@ -61,19 +69,19 @@ def search(call: Call, request: Recall) -> list[Hit]:
         with serving.database.snapshot() as db:
             view = View(db, call.agent)
             context = [visible_key(view, memory_id) for memory_id in request.context_ids]
-            ranker = Ranker(view, call.service.settings.ranking, wording, vectors, reranker)
-            return _hits(ranker, _rank(call, ranker, request, context))
+            ranker = Ranker(view, settings, wording, vectors, reranker)
+            return _hits(ranker, _rank(call, ranker, request, selection or Selection.of(request), context))
 
 
-def _rank(call: Call, ranker: Ranker, request: Recall, context: list[int]) -> list[Ranked]:
+def _rank(call: Call, ranker: Ranker, request: Recall, selection: Selection, context: list[int]) -> list[Ranked]:
     try:
-        return ranker.rank(request, context)
+        return ranker.rank(request, selection, context)
     except Exception as error:
         if not (ranker.vectors or ranker.reranker):
             raise
         logger.warning("Search by meaning failed", exc_info=True)
         call.warn(f"Searched by keywords only: {describe(error)}")
-        return replace(ranker, vectors=None, reranker=None).rank(request, context)
+        return replace(ranker, vectors=None, reranker=None).rank(request, selection, context)
 
 
 def _hits(ranker: Ranker, ranked: list[Ranked]) -> list[Hit]:

@@ -1,9 +1,8 @@
 """Storing new memories, one or many."""
 
-import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
 from mindbus.core.events import Event
 from mindbus.errors import InvalidInput, MindbusError
@@ -16,7 +15,6 @@ from mindbus.families.memories import (
     Remember,
     Remembered,
     RememberMany,
-    Storing,
     misspelt_audience_field,
 )
 from mindbus.workers.call import Call, handles
@@ -46,13 +44,6 @@ def memory_store(call: Call, request: MemoryStore) -> Remembered:
         "thread": request.conversation_thread,
     }
     return store(call, MemoryOperations.remember.validate(arguments))
-
-
-def as_remember(request: Storing, **fields: Any) -> Remember:
-    """Another family's request as a plain one, checked against the same limits."""
-    shared = {field.name: getattr(request, field.name) for field in dataclasses.fields(Storing)}
-    checked: Remember = MemoryOperations.remember.validate(shared | fields)
-    return checked
 
 
 def store(

@@ -51,7 +51,7 @@ class Api:
         arguments = await read_arguments(request)
         call = Call(self._service, caller, operation.name)
         answer = asyncio.get_running_loop().run_in_executor(self._threads, self._perform, call, operation, arguments)
-        if not arguments.get("wait"):
+        if not operation.wait_in(arguments):
             return await answer
         watcher = asyncio.create_task(_interrupt_on_disconnect(request, call))
         try:

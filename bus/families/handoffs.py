@@ -1,0 +1,167 @@
+"""Hand-offs, and the one call with which an agent takes up work."""
+
+from dataclasses import KW_ONLY
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mindbus.core.fields import AgentName, Limit, Name, Text, When, about
+from mindbus.core.operations import Operation, Parameters, Request
+from mindbus.core.replies import Listing, Model, Receipt, Reply
+from mindbus.families.catalog import Scoped
+from mindbus.families.memories import ClaimedIdentity
+from mindbus.families.records import Stored
+
+HandoffStatus = Literal["pending", "consumed", "expired", "pinned"]
+HandoffId = Annotated[Name, about("The hand-off's id.")]
+
+
+class Handoff(Stored):
+    status: str
+    title: str | None = None
+    goal: str
+    current_state: str
+    open_loops: str
+    next_step: str
+    to: str | None = None
+    scope: str = "global"
+    session_id: str | None = None
+    chat_id: str | None = None
+    thread_id: str | None = None
+    user_id: str | None = None
+    recent_tail: str | None = None
+    decisions_json: str | None = None
+    entities_json: str | None = None
+    tasks_json: str | None = None
+    facts_json: str | None = None
+    source_event_id: str | None = None
+    expires_at: datetime | None = None
+    consumed_by: str | None = None
+    consumed_at: datetime | None = None
+
+
+class Handoffs(Listing[Handoff]):
+    pass
+
+
+class LatestHandoff(Reply):
+    """False, and without `handoff`, if there is none."""
+
+    handoff: Handoff | None = None
+
+    def __bool__(self) -> bool:
+        return self.handoff is not None
+
+
+class HandoffReceipt(Receipt):
+    status: str
+
+
+class Brief(Model):
+    """The beginning of a memory. get_memory gives the whole."""
+
+    id: str
+    agent_id: str
+    content: str
+    status: str | None = None
+
+
+class Orientation(Reply):
+    """`omitted` counts, for each part, what the budget left out. Mail stays unread."""
+
+    agent: str
+    project: str | None
+    handoff: Brief | None = None
+    unread_mail: list[Brief] = Field(default_factory=list)
+    tasks: list[Brief] = Field(default_factory=list)
+    triggers: list[Brief] = Field(default_factory=list)
+    intentions: list[Brief] = Field(default_factory=list)
+    sessions: list[Brief] = Field(default_factory=list)
+    memories: list[Brief] = Field(default_factory=list)
+    leases: list[str] = Field(default_factory=list)
+    other_agents: list[str] = Field(default_factory=list)
+    ready_tasks: int = 0
+    omitted: dict[str, int] = Field(default_factory=dict)
+
+
+class Conversation(Parameters):
+    _: KW_ONLY
+    chat_id: Annotated[Name | None, about("The chat that it is from.")] = None
+    thread_id: Annotated[Name | None, about("The thread of that chat.")] = None
+    user_id: Annotated[Name | None, about("The user that it is for.")] = None
+
+
+class HandoffAdd(Scoped, Conversation, Request[HandoffReceipt]):
+    """Hand unfinished work over. The next agent finds it in orient, and takes it with handoff_consume."""
+
+    goal: Annotated[Text, about("What the work is for.")]
+    current_state: Annotated[Text, about("Where it stands.")]
+    open_loops: Annotated[Text, about("What is unresolved.")]
+    next_step: Annotated[Text, about("What to do first.")]
+    _: KW_ONLY
+    title: Annotated[Text | None, about("A line to know it by.")] = None
+    to: Annotated[AgentName | None, about("Offer it to this agent alone.")] = None
+    status: Annotated[HandoffStatus, about("A pinned one comes before newer ones.")] = "pending"
+    expires_at: Annotated[When | None, about("When it stops being offered (ISO 8601).")] = None
+    session_id: Annotated[Name | None, about("The session that it is from.")] = None
+    recent_tail: Annotated[Text | None, about("The last of the conversation.")] = None
+    decisions_json: Annotated[Text | None, about("Decisions, kept as written.")] = None
+    entities_json: Annotated[Text | None, about("Entities, kept as written.")] = None
+    tasks_json: Annotated[Text | None, about("Tasks, kept as written.")] = None
+    facts_json: Annotated[Text | None, about("Facts, kept as written.")] = None
+    source_event_id: Annotated[Name | None, about("Id of the journal event that led to it.")] = None
+
+
+class HandoffLatest(Conversation, ClaimedIdentity, Request[LatestHandoff]):
+    """Read the hand-off that best fits: by chat and thread, chat, project, then user. It is not consumed."""
+
+    _: KW_ONLY
+    status: Annotated[HandoffStatus | None, about("Default: pinned, then pending.")] = None
+    project: Annotated[Name | None, about("Only this project's. Default: any, your repository's first.")] = None
+
+
+class HandoffList(Request[Handoffs]):
+    """List hand-offs, newest first."""
+
+    _: KW_ONLY
+    status: Annotated[HandoffStatus | None, about("Only this status.")] = None
+    project: Annotated[Name | None, about("Only this project's.")] = None
+    limit: Annotated[Limit, about("At most this many.")] = 20
+
+
+class HandoffConsume(ClaimedIdentity, Request[HandoffReceipt]):
+    """Take a hand-off, so that nobody else does. If another agent was first, the error names it."""
+
+    handoff_id: HandoffId
+
+
+class HandoffPin(ClaimedIdentity, Request[HandoffReceipt]):
+    """Keep a hand-off ahead of newer ones, and from expiring, until it is consumed."""
+
+    handoff_id: HandoffId
+
+
+class HandoffExpire(ClaimedIdentity, Request[HandoffReceipt]):
+    """Stop offering a hand-off."""
+
+    handoff_id: HandoffId
+
+
+class Orient(Request[Orientation]):
+    """Call when you start: the hand-off, unread mail, your tasks, triggers, intentions and key memories."""
+
+    _: KW_ONLY
+    query: Annotated[Text | None, about("What you are about to work on.")] = None
+    project: Annotated[Name | None, about("Default: your repository.", rare=True)] = None
+    max_tokens: Annotated[int, Field(ge=200, le=100_000), about("The budget for the reply.", rare=True)] = 2000
+
+
+class HandoffOperations:
+    orient = Operation(Orient, "read", tools="core brainctl")
+    handoff_add = Operation(HandoffAdd, "write", tools="brainctl")
+    handoff_latest = Operation(HandoffLatest, "read", tools="brainctl")
+    handoff_list = Operation(HandoffList, "read")
+    handoff_consume = Operation(HandoffConsume, "write", tools="brainctl")
+    handoff_pin = Operation(HandoffPin, "write", tools="brainctl")
+    handoff_expire = Operation(HandoffExpire, "write", tools="brainctl")

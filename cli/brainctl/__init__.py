@@ -1,0 +1,1 @@
+"""brainctl's spelling of the operations: its commands, flags and JSON keys."""

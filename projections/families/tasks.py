@@ -1,0 +1,197 @@
+"""Tasks, their dependencies and their claims."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from mindbus.core.events import Record
+from mindbus.core.times import from_millis
+from mindbus.families.records import URGENCIES
+from mindbus.families.tasks import Task, TaskClaimed, TaskList, TaskMoved, TaskPlanned
+from mindbus.projections import records
+from mindbus.projections.folding import SCHEMA, folds, key_of, table
+from mindbus.projections.search.selection import Selection, label
+from mindbus.projections.view import View
+
+FINISHED = ("completed", "cancelled")
+# A holder that only reads is noted as active once this share of its lease has gone.
+RENEWAL_SHARE = 0.1
+
+table(
+    "tasks",
+    """memory INTEGER PRIMARY KEY, urgency INTEGER NOT NULL, assignee TEXT, claims INTEGER NOT NULL DEFAULT 0,
+    is_open INTEGER NOT NULL""",
+    "(urgency) WHERE is_open",
+    rowid=True,
+)
+table("dependencies", "task INTEGER, needs INTEGER, PRIMARY KEY (task, needs)")
+# A claim that its agent did not end itself stays here, expired, so that a late word from that agent is refused.
+table(
+    "claims",
+    "task INTEGER, agent TEXT, lease INTEGER NOT NULL, expires_at INTEGER NOT NULL, PRIMARY KEY (task, agent)",
+    "(agent, expires_at)",
+)
+# Every event renews its agent's claims. A trigger does that at a fraction of a fold's cost.
+SCHEMA.append(
+    """CREATE TRIGGER renew_claims AFTER UPDATE OF last_seen ON agents BEGIN
+    UPDATE claims SET expires_at = max(expires_at, NEW.last_seen + lease)
+    WHERE agent = NEW.id AND expires_at > NEW.last_seen; END"""
+)
+
+_TASKS = """tasks t CROSS JOIN visible m ON m.key = t.memory
+    LEFT JOIN claims c ON c.task = t.memory AND c.expires_at > :now"""
+_STATUS = "iif(m.status = 'in_progress' AND c.agent IS NULL, 'pending', m.status)"
+# A dependency holds a task back even from those who cannot see it.
+_UNMET = """dependencies JOIN memories d ON d.key = needs
+    WHERE dependencies.task = t.memory AND d.deleted_at IS NULL AND d.status != 'completed'"""
+_READY = f"(t.is_open AND {_STATUS} = 'pending' AND NOT EXISTS (SELECT 1 FROM {_UNMET}))"
+_MINE_TO_TAKE = f"t.is_open AND {_READY} AND (t.assignee IS NULL OR t.assignee = :viewer)"
+
+
+@folds
+def plan(db: sqlite3.Connection, record: Record, event: TaskPlanned) -> None:
+    key = key_of(db, event.id)
+    db.execute(
+        """INSERT INTO tasks SELECT key, ?, ?, 0, status NOT IN (?, ?) FROM memories WHERE key = ?
+        ON CONFLICT DO UPDATE SET urgency = excluded.urgency, assignee = excluded.assignee""",
+        (URGENCIES.index(event.priority), event.assignee, *FINISHED, key),
+    )
+    db.execute("DELETE FROM dependencies WHERE task = ?", (key,))
+    db.executemany("INSERT INTO dependencies VALUES (?, ?)", [(key, key_of(db, id_)) for id_ in event.depends_on])
+
+
+@folds
+def claim(db: sqlite3.Connection, record: Record, event: TaskClaimed) -> None:
+    key = key_of(db, event.id)
+    _end_claims(db, key, record.agent)
+    db.execute("INSERT INTO claims VALUES (?, ?, ?, ?)", (key, record.agent, event.lease, record.at + event.lease))
+    db.execute("UPDATE tasks SET claims = claims + 1, is_open = 1 WHERE memory = ?", (key,))
+    db.execute(
+        "UPDATE memories SET status = 'in_progress', status_by = ?, updated_at = ? WHERE key = ?",
+        (record.agent, record.at, key),
+    )
+
+
+@folds
+def move(db: sqlite3.Connection, record: Record, event: TaskMoved) -> None:
+    key = key_of(db, event.id)
+    _end_claims(db, key, record.agent)
+    db.execute("UPDATE tasks SET is_open = ? WHERE memory = ?", (event.status not in FINISHED, key))
+
+
+def _end_claims(db: sqlite3.Connection, key: int, by: str) -> None:
+    db.execute("DELETE FROM claims WHERE task = ? AND agent = ?", (key, by))
+    db.execute("UPDATE claims SET expires_at = 0 WHERE task = ?", (key,))
+
+
+def selection_of(project: str | None, tags: Sequence[str]) -> Selection:
+    return Selection(labels=[label("tag", tag) for tag in tags] + ([label("project", project)] if project else []))
+
+
+def listed(view: View, request: TaskList, now: int) -> tuple[list[int], int]:
+    selection = selection_of(request.project, request.tags)
+    filters = {
+        "t.is_open": request.ready or request.status not in (None, *FINISHED),
+        f"{_STATUS} = :status": request.status not in (None, "open"),
+        _READY: request.ready,
+        "t.urgency = :urgency": request.priority,
+        "(:assignee IN (t.assignee, c.agent))": request.assignee,
+        "m.id IN (SELECT value FROM json_each(:ids))": request.task_ids,
+    }
+    conditions = [selection.sql, *(condition for condition, wanted in filters.items() if wanted)]
+    rows, omitted = view.page(
+        "m.key",
+        f"{_TASKS} WHERE {' AND '.join(conditions)}",
+        "t.is_open DESC, t.urgency, t.memory",
+        limit=request.limit,
+        offset=request.offset,
+        now=now,
+        status=request.status,
+        urgency=URGENCIES.index(request.priority or "low"),
+        assignee=request.assignee,
+        ids=list(request.task_ids),
+        **selection.values,
+    )
+    return [row[0] for row in rows], omitted
+
+
+def best_ready(view: View, selection: Selection, here: str | None, now: int) -> str | None:
+    """By priority; then one assigned to the viewer, one in its project, and the oldest."""
+    row = view.row(
+        f"""SELECT m.id FROM {_TASKS} WHERE {_MINE_TO_TAKE} AND {selection.sql}
+        ORDER BY t.urgency, t.assignee IS NULL, m.project IS NOT :here, t.memory LIMIT 1""",
+        now=now,
+        here=here,
+        **selection.values,
+    )
+    return row["id"] if row else None
+
+
+def count_ready(view: View, selection: Selection, now: int) -> int:
+    return view.count(f"{_TASKS} WHERE {_MINE_TO_TAKE} AND {selection.sql}", now=now, **selection.values)
+
+
+def held(view: View, agents: list[str], now: int) -> list[sqlite3.Row]:
+    return view.rows(
+        """SELECT agent, m.id FROM json_each(:agents) wanted CROSS JOIN claims ON agent = wanted.value
+        CROSS JOIN visible m ON m.key = task WHERE expires_at > :now ORDER BY m.key""",
+        agents=agents,
+        now=now,
+    )
+
+
+def has_lost_claim(view: View, key: int, now: int) -> bool:
+    return bool(view.count("claims WHERE task = :key AND agent = :viewer AND expires_at <= :now", key=key, now=now))
+
+
+def next_renewal(db: sqlite3.Connection, agent: str, now: int) -> tuple[float | None, float]:
+    """When the agent should next be noted as active, if it holds anything; and the time between such notes."""
+    due, interval = db.execute(
+        f"""SELECT min(expires_at - lease * {1 - RENEWAL_SHARE}), min(lease) * {RENEWAL_SHARE} FROM claims
+        WHERE agent = ? AND expires_at > ?""",
+        (agent, now),
+    ).fetchone()
+    return due, interval or 0
+
+
+# These two look past visibility. What they give must not reach a reply.
+def dependency_ids(view: View, key: int) -> list[str]:
+    rows = view.rows("SELECT id FROM dependencies JOIN memories ON key = needs WHERE task = :key ORDER BY key", key=key)
+    return [row[0] for row in rows]
+
+
+def is_needed_by(view: View, key: int, others: list[int]) -> bool:
+    """Whether the task is one of the others, or something that they depend on, however far down."""
+    return bool(
+        view.db.execute(
+            """WITH RECURSIVE below(key) AS (
+                SELECT value FROM json_each(?) UNION SELECT needs FROM below JOIN dependencies ON task = below.key
+            ) SELECT 1 FROM below WHERE key = ?""",
+            (json.dumps(others), key),
+        ).fetchone()
+    )
+
+
+def describe(view: View, keys: list[int], now: int) -> list[Task]:
+    rows = view.rows(
+        f"""SELECT t.*, {_STATUS} AS status, c.agent AS holder, c.expires_at, {_READY} AS ready,
+            (SELECT json_group_array(json_array(d.id, d.status)) FROM dependencies JOIN visible d ON d.key = needs
+                WHERE dependencies.task = t.memory) AS needed
+        FROM json_each(:keys) wanted CROSS JOIN {_TASKS} WHERE t.memory = wanted.value""",
+        keys=keys,
+        now=now,
+    )
+    standing = {row["memory"]: row for row in rows}
+    return [_task(fields, standing[fields["key"]]) for fields in records.fields(view, list(standing), now)]
+
+
+def _task(fields: dict[str, Any], row: sqlite3.Row) -> Task:
+    needed = dict(json.loads(row["needed"]))
+    return Task.model_validate(
+        fields
+        | dict(row)
+        | {"priority": URGENCIES[row["urgency"]], "lease_expires_at": row["holder"] and from_millis(row["expires_at"])}
+        | {"completed_by": fields["status_by"] if row["status"] == "completed" else None}
+        | {"depends_on": list(needed), "waiting_on": [id_ for id_, status in needed.items() if status != "completed"]}
+    )

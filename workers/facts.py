@@ -1,0 +1,121 @@
+"""Deciding on facts about an entity. Each is a memory derived from its entities, with the time when it was true."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from mindbus.core.times import from_millis, stamp
+from mindbus.errors import InvalidInput, NotFound
+from mindbus.families.entities import EntityReceipt, Timed
+from mindbus.families.memories import Storing, memory_subject
+from mindbus.projections import lookup
+from mindbus.projections.families import entities
+from mindbus.projections.search.phrases import loose_key
+from mindbus.projections.view import View
+from mindbus.workers.audiences import derive, narrowed_to_sources
+from mindbus.workers.decision import Decision
+from mindbus.workers.records import as_details, audience_wanted, keep, rewrite
+from mindbus.workers.remembering import Parts
+
+Fields = dict[str, Any]
+
+
+def entity_named(view: View, identifier: str) -> sqlite3.Row:
+    row = lookup.find(view, identifier)
+    keys = (
+        [entities.survivor(view, row["key"])] if row and row["kind"] == "entity" else entities.named(view, identifier)
+    )
+    if not keys or not (row := lookup.find(view, lookup.ids_of(view, keys[:1])[keys[0]])):
+        raise NotFound(f"There is no entity {identifier!r}. Find it with entity_search, or add it with entity_create.")
+    return row
+
+
+class Facts:
+    def __init__(
+        self, decision: Decision, entity: Fields, merged: list[Fields], request: Storing, project: str | None
+    ) -> None:
+        self.entity = entity
+        self._ids = {part["id"] for part in (entity, *merged)}
+        self._known = entities.facts_about(decision.view, [entity, *merged], decision.now)
+        self._decision, self._request, self._project = decision, request, project
+
+    @classmethod
+    def of(cls, decision: Decision, row: sqlite3.Row, request: Storing, project: str | None) -> Self:
+        # Every new fact changes this subject, so two agents that say the same at once store it once.
+        decision.relied_on.add(memory_subject(row["id"]))
+        entity, *merged = entities.parts(decision.view, row["key"], decision.now)
+        return cls(decision, entity, merged, request, project)
+
+    def observe(self, observations: Sequence[str], when: Timed) -> EntityReceipt:
+        name, added = self.entity["names"][0], []
+        for text in dict.fromkeys(observations):
+            same = [fact for fact in self._known if fact.get("observation") == text]
+            if not self._restate(same, [self.entity], when):
+                self._add([self.entity], f"{name}: {text}", {"observation": text}, when)
+                added.append(text)
+        total = len({*added, *(fact["observation"] for fact in self._known if "observation" in fact)})
+        return EntityReceipt(id=self.entity["id"], name=name, added=added, total_observations=total)
+
+    def relate(self, relation: str, target: "Facts", when: Timed, *, replaces: bool) -> str:
+        def relations(is_source: Callable[[str], bool]) -> list[Fields]:
+            alike = [fact for fact in target._known if loose_key(fact.get("relation", "")) == loose_key(relation)]
+            return [
+                fact
+                for fact in alike
+                if fact["about"][1:] and is_source(fact["about"][0]) and fact["about"][1] in target._ids
+            ]
+
+        ends = [self.entity, target.entity]
+        if replaces:
+            start = stamp(when.valid_from or self._decision.now)
+            ended = [
+                fact
+                for fact in relations(lambda source: source not in self._ids)
+                if entities.is_true_at(fact, start) and fact["audience"] == self._audience(ends)
+            ]
+            for fact in ended:
+                self._end(fact, start)
+            if ended and not when.valid_from:
+                when = Timed(
+                    valid_from=from_millis(self._decision.now), valid_until=when.valid_until, confidence=when.confidence
+                )
+        statement = f"{self.entity['names'][0]} {relation.replace('_', ' ')} {target.entity['names'][0]}"
+        known = self._restate(relations(self._ids.__contains__), ends, when)
+        return known or self._add(ends, statement, {"relation": relation}, when)
+
+    def _audience(self, ends: list[Fields]) -> str:
+        wanted = audience_wanted(self._decision, self._request)
+        return narrowed_to_sources(self._decision, wanted, ends)
+
+    def _restate(self, same: list[Fields], ends: list[Fields], when: Timed) -> str | None:
+        """The id of the fact that this says again, which may thereby end."""
+        start, until = (at and stamp(at) for at in (when.valid_from, when.valid_until))
+        for fact in reversed(same):
+            is_open = "valid_until" not in fact or fact["valid_until"] > stamp(self._decision.now)
+            is_the_one = fact.get("valid_from") == start if start else is_open or fact["valid_until"] == until
+            if is_the_one and fact["audience"] == self._audience(ends):
+                if until:
+                    self._end(fact, until)
+                return str(fact["id"])
+        return None
+
+    def _end(self, fact: Fields, until: str) -> None:
+        details = fact["details"] | {"valid_until": until}
+        rewrite(self._decision, self._decision.memory(fact["id"]), _text(details), details)
+
+    def _add(self, ends: list[Fields], statement: str, said: Fields, when: Timed) -> str:
+        details = said | {"statement": statement, "about": [end["id"] for end in ends]}
+        details |= {"entity_type": self.entity["entity_type"], "confidence": when.confidence}
+        details = as_details(details | {"valid_from": when.valid_from, "valid_until": when.valid_until})
+        parts = Parts(details, audience=self._audience(ends))
+        fact = keep(self._decision, self._request, self._project, "fact", _text(details), parts, memory_type="semantic")
+        derive(self._decision, fact.id, details["about"])
+        return fact.id
+
+
+def _text(details: Fields) -> str:
+    start, until = details.get("valid_from"), details.get("valid_until")
+    if start and until and until < start:
+        raise InvalidInput(f"valid_until is before {start}, when it became true. Give a later time.")
+    span = " ".join(f"{word} {at[:10]}" for word, at in (("from", start), ("until", until)) if at)
+    return f"{details['statement']} ({span})" if span else str(details["statement"])

@@ -1,0 +1,157 @@
+"""`orient`: all that an agent needs to take up work, within a budget."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mindbus.core.replies import BYTES_A_TOKEN
+from mindbus.core.times import DAY, from_millis
+from mindbus.families.handoffs import Brief, HandoffLatest, Orient, Orientation
+from mindbus.families.recall import Recall
+from mindbus.families.tasks import TaskList
+from mindbus.projections import lookup, records
+from mindbus.projections.families import agents, leases, messages, tasks, triggers
+from mindbus.projections.search.selection import Selection
+from mindbus.projections.view import View
+from mindbus.workers.call import Call, handles
+from mindbus.workers.handlers.handoffs import best_fitting
+from mindbus.workers.handlers.messages import unread_mail
+from mindbus.workers.handlers.recall import search
+from mindbus.workers.handlers.watches import deliver_matches
+
+MOST_IN_A_PART = 15
+MOST_NAMES = 10
+SHORTEST_TEXT_BYTES = 120
+KEY_KINDS = ("note", "decision", "procedure", "schema")
+RELEVANT = 0.4
+# Key memories are chosen among this many of the project's latest.
+WEIGHED_MEMORIES = 5000
+# How much longer than the others a text of this part may be.
+_LENGTHS = {"handoff": 6, "sessions": 3}
+# What belongs to no project belongs to all.
+_HERE = "(:project IS NULL OR coalesce(m.project, :project) = :project)"
+
+# Each part's first few, and how many more it has.
+Gathered = dict[str, tuple[list[Brief], int]]
+
+
+@handles
+def orient(call: Call, request: Orient) -> Orientation:
+    project = request.project or call.default_project()
+    deliver_matches(call)
+    relevant = search(call, Recall(request.query, kinds=KEY_KINDS, min_score=RELEVANT)) if request.query else []  # type: ignore[arg-type]
+    now = call.now()
+    with call.view() as view:
+        parts = _work(call, view, project)
+        context = [request.query or "", project or "", *(each.content for found, _ in parts.values() for each in found)]
+        due = triggers.set_off_by(view, "\n".join(context), now, or_due=True)
+        parts["triggers"] = _first(
+            [Brief(id=t.id, agent_id=t.agent_id, content=f"{t.condition}: {t.action}") for t in due]
+        )
+        parts |= _background(view, project, now)
+        key_memories = [
+            *(_brief(vars(hit)) for hit in relevant),
+            *_briefs(view, _key_memories(view, project, now), now),
+        ]
+        parts["memories"] = list({each.id: each for each in key_memories}.values())[:MOST_IN_A_PART], 0
+        others = [each for each in agents.recently_seen(view, MOST_NAMES, 0, now)[0] if each.id != call.agent]
+        orientation = Orientation(
+            agent=call.agent,
+            project=project,
+            leases=[lease.path for lease in leases.live(view, now) if lease.holder == call.agent][:MOST_NAMES],
+            other_agents=[each.id for each in others if each.last_seen and each.last_seen > from_millis(now - DAY)],
+            ready_tasks=tasks.count_ready(view, Selection(), now),
+        )
+    return _within(orientation, parts, int(request.max_tokens * BYTES_A_TOKEN))
+
+
+def _work(call: Call, view: View, project: str | None) -> Gathered:
+    now = call.now()
+    unread = unread_mail(call.service.log, view, None, None)
+    mail = messages.describe(view, {row["key"]: True for row in unread[:MOST_IN_A_PART]})
+    keys, more_tasks = tasks.listed(view, TaskList(status="open", assignee=call.agent, limit=MOST_IN_A_PART), now)
+    own_tasks = [
+        Brief(id=task.id, agent_id=task.agent_id, content=text, status=task.status)
+        for task, text in zip(tasks.describe(view, keys, now), lookup.contents(view, keys), strict=True)
+    ]
+    return {
+        "handoff": (_briefs(view, best_fitting(view, HandoffLatest(project=project), project, now), now), 0),
+        "unread_mail": ([Brief(id=m.id, agent_id=m.sender, content=m.content) for m in mail], len(unread) - len(mail)),
+        "tasks": (own_tasks, more_tasks),
+    }
+
+
+def _background(view: View, project: str | None, now: int) -> Gathered:
+    intentions, more = records.select(
+        view,
+        "intention",
+        f"m.status IS NULL AND {_HERE}",
+        "salience DESC, m.key",
+        limit=MOST_IN_A_PART,
+        project=project,
+    )
+    sessions, _ = records.select(
+        view, "session", f"m.occurred_at > :recent AND {_HERE}", limit=2, project=project, recent=now - 14 * DAY
+    )
+    return {"intentions": (_briefs(view, intentions, now), more), "sessions": (_briefs(view, sessions, now), 0)}
+
+
+def _key_memories(view: View, project: str | None, now: int) -> list[int]:
+    """Salient, used and recent. Pieces of ingested files are reference, not what one must know first."""
+    rows = view.rows(
+        f"""SELECT key FROM (
+            SELECT m.key, salience, kind, occurred_at FROM visible m WHERE {_HERE} AND {Selection().sql}
+            AND kind IN {KEY_KINDS} ORDER BY m.key DESC LIMIT {WEIGHED_MEMORIES}
+        ) JOIN strength ON memory = key WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.memory = key)
+        ORDER BY salience + 0.1 * (kind = 'decision') + 0.01 * min(access_count, 10)
+            + 0.1 / (1 + max(:now - occurred_at, 0) / {30.0 * DAY}) DESC, key DESC LIMIT {MOST_IN_A_PART}""",
+        project=project,
+        now=now,
+    )
+    return [row[0] for row in rows]
+
+
+def _first(briefs: list[Brief]) -> tuple[list[Brief], int]:
+    return briefs[:MOST_IN_A_PART], len(briefs[MOST_IN_A_PART:])
+
+
+def _brief(fields: dict[str, Any]) -> Brief:
+    return Brief.model_validate(fields)
+
+
+def _briefs(view: View, keys: Sequence[int], now: int) -> list[Brief]:
+    return [_brief(fields) for fields in lookup.describe(view, keys, now)]
+
+
+def _within(frame: Orientation, parts: Gathered, budget: int) -> Orientation:
+    """Shorten the texts; then drop the last of the longest part, the least pressing part first."""
+    counts = {name: len(briefs) for name, (briefs, _) in parts.items()}
+    length = budget
+    while True:
+        shown = {
+            name: [_shortened(each, length * _LENGTHS.get(name, 1)) for each in briefs[: counts[name]]]
+            for name, (briefs, _) in parts.items()
+        }
+        left_out = {name: len(briefs) + more - counts[name] for name, (briefs, more) in parts.items()}
+        result = frame.model_copy(
+            update=shown
+            | {"handoff": next(iter(shown["handoff"]), None), "omitted": {n: c for n, c in left_out.items() if c}}
+        )
+        if len(result.model_dump_json().encode()) <= budget:
+            return result
+        if length > 2 * SHORTEST_TEXT_BYTES:
+            length = length * 3 // 4
+        elif max(counts.values()) > 1 or (length <= SHORTEST_TEXT_BYTES // 3 and any(counts.values())):
+            counts[max(reversed(counts), key=counts.__getitem__)] -= 1
+        elif length > SHORTEST_TEXT_BYTES // 3:
+            length = length * 3 // 4
+        elif frame.leases or frame.other_agents:
+            frame = frame.model_copy(update={"leases": [], "other_agents": []})
+        else:
+            return result
+
+
+def _shortened(brief: Brief, size: int) -> Brief:
+    text = brief.content.encode()
+    return (
+        brief if len(text) <= size else brief.model_copy(update={"content": text[:size].decode(errors="ignore") + "…"})
+    )

@@ -1,0 +1,66 @@
+"""Asking and waiting, and what became of a message."""
+
+from contextlib import suppress
+
+from mindbus.core.events import Event
+from mindbus.core.times import from_millis
+from mindbus.errors import NotAllowed, NotFound
+from mindbus.families.messages import (
+    Answer,
+    Ask,
+    Delivery,
+    Inbox,
+    MessageSent,
+    MessageState,
+    MessageStatus,
+    SendMessage,
+    address_of,
+)
+from mindbus.projections.families import messages
+from mindbus.workers.call import Call, handles
+from mindbus.workers.handlers.messages import acknowledge, send
+from mindbus.workers.records import record_of
+
+
+@handles
+def ask(call: Call, request: Ask) -> Answer:
+    question = SendMessage(request.to, request.content, in_reply_to=request.in_reply_to, tags=request.tags)
+    sent = send(call, question, details={"awaits_reply": True})
+    state = message_status(call, MessageStatus(sent.id, wait=request.wait))
+    answer = Answer(id=sent.id, delivered=state.delivered, read=state.read, warnings=sent.warnings)
+    if state.replies:
+        answer.reply = state.replies[0]
+        with suppress(NotFound):
+            acknowledge(call, answer.reply.id)
+    else:
+        answer.warnings.append("There is no reply yet. It will come to your inbox, or wait on with message_status.")
+    return answer
+
+
+@handles
+def message_status(call: Call, request: MessageStatus) -> MessageState:
+    def replies() -> Inbox:
+        with call.view() as view:
+            row = record_of(view, request.message_id, "message")
+            if row["owner"] != call.agent:
+                raise NotAllowed(f"Only its sender may see who has read {row['id']}. Ask {row['owner']}.")
+            return Inbox(items=messages.describe(view, messages.replies_to(view, row["key"])))
+
+    def is_reply(event: Event, agent: str) -> bool:
+        return isinstance(event, MessageSent) and event.in_reply_to == request.message_id
+
+    found = call.wait_for(replies, is_reply, request.wait)
+    with call.view() as view:
+        row = record_of(view, request.message_id, "message")
+        receipts = [
+            Delivery(agent=agent, delivered_at=from_millis(given), read_at=None if read is None else from_millis(read))
+            for agent, given, read in messages.receipts_of(view, row["key"])
+        ]
+    return MessageState(
+        id=row["id"],
+        to=address_of(row["audience"]),
+        delivered=bool(receipts),
+        read=any(receipt.read_at for receipt in receipts),
+        receipts=receipts,
+        replies=found.items,
+    )

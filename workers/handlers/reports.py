@@ -1,0 +1,127 @@
+"""Counts, and the report in Markdown."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mindbus.core.times import from_millis, stamp
+from mindbus.families.entities import Entity
+from mindbus.families.recall import Recall
+from mindbus.families.reports import Document, GetStats, Report, TableCounts
+from mindbus.projections import counts, lookup, records
+from mindbus.projections.database import checkpoint_of
+from mindbus.projections.families import entities
+from mindbus.projections.search.phrases import Phrases
+from mindbus.projections.search.selection import Selection
+from mindbus.projections.view import View
+from mindbus.workers.call import Call, handles
+from mindbus.workers.facts import entity_named
+from mindbus.workers.handlers.affect import recent_states
+from mindbus.workers.handlers.recall import search
+
+ON_TOPIC = 0.35
+LONGEST_LINE = 600
+SECTIONS = {
+    "note": ["note", "procedure", "schema"],
+    "entity": ["entity", "fact"],
+    "decision": ["decision"],
+    "event": ["event"],
+}
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+
+
+@handles
+def stats(call: Call, request: GetStats) -> TableCounts:
+    with call.view() as view:
+        kinds = defaultdict(int, counts.by_column(view, "kind"))
+        return TableCounts(
+            agents=view.count("agents"),
+            memories=view.count("permitted WHERE kind = 'note'"),
+            active_memories=view.count(f"visible m WHERE kind = 'note' AND {Selection().sql}"),
+            entities=records.select(view, "entity", limit=0)[1],
+            beliefs=records.select(view, "belief", limit=0)[1],
+            knowledge_edges=sum(counts.by_link_type(view).values()),
+            access_log=checkpoint_of(view.db).position,
+            db_size_mb=round(call.service.home.bytes_used() / 2**20, 1),
+            **{f"{kind}s": kinds[kind] for kind in ("event", "decision", "task", "handoff", "trigger")},  # type: ignore[arg-type]
+        )
+
+
+@handles
+def report(call: Call, request: Report) -> Document:
+    now = call.now()
+    with call.view() as view:
+        subject_key = entity_named(view, request.entity)["key"] if request.entity else None
+        subject = subject_key and entities.describe(view, subject_key, now, stamp(now), request.limit)
+    names = [subject.name, *subject.aliases] if subject else []
+    found = {section: _gather(call, request, kinds, names) for section, kinds in SECTIONS.items()}
+    with call.view() as view:
+        shown = [subject] if subject else _entities(view, found["entity"], request.limit, now)
+        states = [] if request.topic or subject else recent_states(view, now)
+    totals = stats(call, GetStats())
+    about = " and ".join(_plain(each) for each in (request.topic, subject and subject.name) if each)
+    lines = [
+        f"# Report{about and ' on ' + about}",
+        f"\nAs {_plain(call.agent)} sees it on {from_millis(now):%Y-%m-%d %H:%M} UTC.",
+        f"\n## Overview\n\nIn the store: {totals.active_memories} notes, {totals.entities} entities, "
+        f"{totals.events} journal events, {totals.decisions} decisions, {totals.tasks} tasks.",
+        *_section("Memories", _notes(found["note"])),
+        *_section("Entities", [line for entity in shown for line in _entity(entity)]),
+        *_section("Decisions", [f"- **{_plain(d['title'])}**: {_plain(d['rationale'])}" for d in found["decision"]]),
+        *_section(
+            "Activity",
+            [f"- {e['occurred_at']:%Y-%m-%d} {e['event_type']}: {_plain(e['summary'])}" for e in found["event"]],
+        ),
+        *_section("Affect", [f"- {_plain(s.agent)}: {s.current.state}, {s.status}" for s in states if s.current]),
+    ]
+    return Document(content="\n".join(lines) + "\n")
+
+
+def _gather(call: Call, request: Report, kinds: list[str], names: list[str]) -> list[dict[str, Any]]:
+    selection = Selection(kinds=kinds)
+    query = " ".join(filter(None, [request.topic, *names]))
+    wanted = Recall(query, top_k=5 * request.limit, min_score=ON_TOPIC if request.topic else 0)
+    hits = search(call, wanted, selection) if query else []
+    with call.view() as view:
+        if query:
+            hits = [hit for hit in hits if not names or any(name in Phrases(hit.content) for name in names)]
+            keys = [row["key"] for hit in hits[: request.limit] if (row := lookup.find(view, hit.id))]
+        elif "entity" in kinds:
+            keys, _ = records.select(view, "entity", limit=request.limit)
+        else:
+            keys, _ = lookup.newest(view, selection, request.limit, 0, deleted=False)
+        return records.fields(view, keys, call.now())
+
+
+def _entities(view: View, found: list[dict[str, Any]], limit: int, now: int) -> list[Entity]:
+    rows = [lookup.find(view, each["about"][0] if "about" in each else each["id"]) for each in found]
+    keys = dict.fromkeys(entities.survivor(view, row["key"]) for row in rows if row)
+    return [entities.describe(view, key, now, stamp(now), limit) for key in keys]
+
+
+def _section(heading: str, lines: Sequence[str]) -> list[str]:
+    return [f"\n## {heading}\n", "\n".join(lines).strip()] if lines else []
+
+
+def _notes(notes: list[dict[str, Any]]) -> list[str]:
+    by_category = defaultdict(list)
+    for note in notes:
+        doubt = f", confidence {note['confidence']:.0%}" if note.get("confidence", 1) < 1 else ""
+        by_category[note.get("category", "other")].append(
+            f"- {_plain(note['content'])} ({_plain(note['author'])}{doubt})"
+        )
+    return [line for name in sorted(by_category) for line in (f"\n### {name.capitalize()}\n", *by_category[name])]
+
+
+def _entity(entity: Entity) -> Iterator[str]:
+    aliases = f", also {_plain(', '.join(entity.aliases))}" if entity.aliases else ""
+    yield f"- **{_plain(entity.name)}** ({entity.entity_type}{aliases})"
+    yield from (f"  - {_plain(text)}" for text in entity.observations)
+    yield from (f"  - {_plain(f'{r.source_name} {r.relation} {r.target_name}')}" for r in entity.relations)
+
+
+def _plain(text: str) -> str:
+    """On one line, and with nothing that Markdown would act on."""
+    line = " ".join(text.split())
+    return _MARKUP.sub(r"\\\g<0>", line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "…")
