@@ -14,7 +14,7 @@ from mindbus.home import Home
 from mindbus.settings import Settings
 
 TIMEOUT_SECONDS = 10
-OLDEST_REDIS = (6, 2)
+OLDEST_REDIS = (7, 0)
 
 
 def redis_url(home: Home, settings: Settings) -> str:
@@ -95,4 +95,4 @@ def durability_warnings(client: redis.Redis) -> list[str]:
 def require_supported_version(client: redis.Redis) -> None:
     version = str(client.info("server")["redis_version"])
     if tuple(int(part) for part in version.split(".")[:2]) < OLDEST_REDIS:
-        raise Unavailable(f"Redis {version} is too old. Use Redis 6.2 or later, or Valkey.")
+        raise Unavailable(f"Redis {version} is too old. Use Redis 7.0 or later, or Valkey.")

@@ -21,7 +21,7 @@ TEXT_OFFSET = "text_offset"
 
 FIND_TOOLS = types.Tool(
     name="find_tools",
-    description="Find more tools for call_tool: leases, ask, hand-offs, errors, entities, procedures, threads, history.",
+    description="Find more tools for call_tool: leases, ask, hand-offs, entities, procedures, threads, history.",
     input_schema={
         "type": "object",
         "properties": {"query": {"type": "string", "description": "What you want to do. Leave out to list all names."}},

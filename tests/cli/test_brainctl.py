@@ -39,7 +39,8 @@ def run(running):
 def test_memory_commands(run, running):
     old = run('memory add "All timestamps are local" -c convention --force')["memory_id"]
     added = run(
-        f'memory add "All timestamps are UTC" -c convention -s project:kiln --confidence 0.8 -t a,b --type semantic --supersedes {old}'
+        'memory add "All timestamps are UTC" -c convention -s project:kiln --confidence 0.8 -t a,b '
+        f"--type semantic --supersedes {old}"
     )
     assert (added["ok"], added["effective_confidence"]) == (True, 0.8)
     again = run('memory add "All timestamps are UTC" -c convention')
@@ -141,9 +142,7 @@ def test_affect_commands(run, running):
 @pytest.mark.anyio
 async def test_its_tools_have_its_parameters_and_keys(running):
     schemas = {tool.name: tool.input_schema["properties"].keys() for tool in tools_of("brainctl")}
-    assert {name: {"agent_id", *wanted.split()} - schemas[name] for name, wanted in TOOLS.items()} == dict.fromkeys(
-        TOOLS, set()
-    )
+    assert [name for name, wanted in TOOLS.items() if {"agent_id", *wanted.split()} - schemas[name]] == []
     async with over_stdio(running, "mcp-client", "--tools", "brainctl") as client:
         added = await client.call(
             "memory_add", content="Queues use SQS", category="integration", tags="aws,queue", agent_id="x"

@@ -3,17 +3,17 @@ import subprocess
 
 import pytest
 
-from mindbus.cli.main import WRITTEN_COMMANDS
+from mindbus.cli.main import GROUPS, WRITTEN_COMMANDS
 from mindbus.core.operations import OPERATIONS
 from tests.support import MINDBUS, ROOT
 
 
 def test_every_operation_is_a_command_and_every_command_is_documented(running):
-    names = {name.replace("_", "-") for name in [*OPERATIONS, *WRITTEN_COMMANDS]}
+    names = {name.replace("_", "-") for name in [*OPERATIONS, *WRITTEN_COMMANDS, *GROUPS]}
     listed = running.run("--help").stdout.partition("Commands:")[2]
     assert {line.split()[0] for line in listed.strip().splitlines()} == names
     docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    assert [name for name in WRITTEN_COMMANDS if f"mindbus {name.replace('_', '-')}" not in docs] == []
+    assert [name for name in WRITTEN_COMMANDS | GROUPS if f"mindbus {name.replace('_', '-')}" not in docs] == []
 
 
 def test_options_lists_and_output_forms(running):

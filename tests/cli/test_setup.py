@@ -56,7 +56,7 @@ def test_twice_over_anothers_settings_and_out_again(setup, user, client):
     setup(client)
     assert [item["action"] for item in setup(client)["items"]] == ["unchanged"] * 2
     assert (list(servers_in(config)), config.stat().st_mode & 0o777) == (["other", "mindbus"], 0o640)
-    assert guide.read_text().count("session_recall") == 1
+    assert guide.read_text().count("`orient`") == 1
     setup(client, "--remove")
     assert snapshot(user) == before
 

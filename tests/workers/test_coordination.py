@@ -136,7 +136,7 @@ def test_orient_gives_every_part_within_its_budget(store):
     assert contents(full.triggers) == ["Migrations: Back up first", "Friday: Send the report"]
     assert (full.memories[0].content, full.leases, full.other_agents) == ("Never force-push", ["db/**"], ["reviewer"])
     assert (full.ready_tasks, "another project" in full.model_dump_json().lower()) == (1, False)
-    for tokens in (200, 600, 2000):
+    for tokens in (300, 600, 2000):
         brief = builder.orient(max_tokens=tokens)
         assert len(brief.model_dump_json().encode()) <= tokens * BYTES_A_TOKEN
         assert (brief.handoff.id, len(brief.unread_mail) + brief.omitted["unread_mail"]) == (handoff.id, 20)

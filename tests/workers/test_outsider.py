@@ -82,7 +82,7 @@ def test_no_read_tells_an_outsider_anything(builder, tester):
         builder.episode_start("open work").id
     ]
     public += [tester.task_add("open task").id, builder.event_add("open event", "result").id]
-    public += [builder.entity_create("Alice", "person").id, tester.send_message("reviewer", "open mail").id]
+    public += [builder.entity_create("Alice", "person").id, tester.send_message("all", "open mail").id]
     tester.belief_set("stripes", "none")
     counting = ["memory_health", "memory_graph_stats", "emotional_summary", "list_tags"]
     counts = [getattr(tester, name)() for name in counting]

@@ -70,7 +70,7 @@ def test_silence_ends_a_claim_and_a_late_completion_is_refused(store, builder, r
     store.clock.ahead += 11 * MINUTE
     builder.remember("back too late")
     assert [(each.status, each.holder) for each in tester.task_list()] == [("pending", None)]
-    with pytest.raises(Conflict, match="Your claim .* has ended"):
+    with pytest.raises(Conflict, match=r"Your claim .* has ended"):
         builder.task_update(task, status="completed")
     assert reviewer.task_claim().claim == 2
     with pytest.raises(Conflict, match="reviewer holds it"):
@@ -79,7 +79,7 @@ def test_silence_ends_a_claim_and_a_late_completion_is_refused(store, builder, r
     with pytest.raises(Conflict, match="has ended"):
         builder.task_update(task, status="completed")
     third = builder.task_claim()
-    with pytest.raises(Conflict, match="Claim 1 .* has ended"):
+    with pytest.raises(Conflict, match=r"Claim 1 .* has ended"):
         builder.task_update(task, status="completed", claim=1)
     assert builder.task_update(task, status="completed", claim=third.claim).status == "completed"
     before = tester.digest().digest

@@ -199,7 +199,7 @@ def test_the_aliases(builder):
         conversation_thread="t",
         related_agents=["ann"],
     )
-    (hit,) = builder.memory_search("packaging", n_results=5, visibility="private", agent_filter="builder")
+    (hit,) = builder.memory_search("do we use uv?", n_results=5, visibility="private", agent_filter="builder")
     assert (hit.id, hit.tags, hit.thread, note.link_count) == (note.id, ["agent:ann", "fact"], "t", 1)
     assert builder.emotional_summary().valences == {"positive": 1, "neutral": 1}
 

@@ -140,12 +140,14 @@ def _within(frame: Orientation, parts: Gathered, budget: int) -> Orientation:
             return result
         if length > 2 * SHORTEST_TEXT_BYTES:
             length = length * 3 // 4
-        elif max(counts.values()) > 1 or (length <= SHORTEST_TEXT_BYTES // 3 and any(counts.values())):
+        elif max(counts.values()) > 1:
             counts[max(reversed(counts), key=counts.__getitem__)] -= 1
         elif length > SHORTEST_TEXT_BYTES // 3:
             length = length * 3 // 4
         elif frame.leases or frame.other_agents:
             frame = frame.model_copy(update={"leases": [], "other_agents": []})
+        elif any(counts.values()):
+            counts[max(reversed(counts), key=counts.__getitem__)] -= 1
         else:
             return result
 
