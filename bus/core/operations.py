@@ -122,7 +122,9 @@ class Operation(Generic[P, R]):
         try:
             return self.adapter.validate_python({name: value for name, value in arguments.items() if value is not None})
         except ValidationError as error:
-            raise InvalidInput(self._explain(error.errors()[0])) from None
+            # A misspelt name comes first, since it is often why another argument seems to be missing.
+            problem = min(error.errors(), key=lambda each: each["type"] != "unexpected_keyword_argument")
+            raise InvalidInput(self._explain(problem)) from None
 
     def _explain(self, problem: "ErrorDetails") -> str:
         name = str(problem["loc"][0]) if problem["loc"] else "arguments"

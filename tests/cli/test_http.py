@@ -157,7 +157,7 @@ async def test_every_operation_is_served_by_every_interface(http, rest):
         assert listed == [tool.name for tool in tools_of("all")] == list(OPERATIONS)
         for name, operation in OPERATIONS.items():
             arguments = {each: "x" for each, p in operation.signature.parameters.items() if p.default is p.empty}
-            arguments |= {key: value for key, value in REQUIRED.items() if key in arguments} | {"nope": 1}
+            arguments["nope"] = 1
             refusals = {
                 await stdio.refusal(name, **arguments),
                 await streamable.refusal("call_tool", name=name, arguments=arguments),
@@ -180,9 +180,6 @@ async def test_every_operation_is_served_by_every_interface(http, rest):
         "stats",
         "status",
     }
-
-
-REQUIRED = {"visibility": "shared", "link_type": "causal", "success": True}
 
 
 @pytest.mark.anyio
