@@ -5,11 +5,18 @@ import stat
 import tempfile
 from pathlib import Path
 
+from mindbus.errors import InvalidInput
+
 
 def write_atomically(path: Path, text: str) -> None:
     """Writes through a link, and keeps the file's mode. A new file is its owner's alone."""
     path = path.resolve()
-    descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
+    try:
+        descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+        raise InvalidInput(
+            f"Cannot write in {path.parent}: {error.strerror}. Name a folder that you may write."
+        ) from None
     try:
         with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
             if path.exists():

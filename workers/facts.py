@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-from mindbus.core.times import from_millis, stamp
+from mindbus.core.times import from_millis, stamp, to_millis
 from mindbus.errors import InvalidInput, NotFound
 from mindbus.families.entities import EntityReceipt, Timed
 from mindbus.families.memories import Storing, memory_subject
 from mindbus.projections import lookup
 from mindbus.projections.families import entities
-from mindbus.projections.search.phrases import loose_key
+from mindbus.projections.search.phrases import loose_key, name_key
 from mindbus.projections.view import View
 from mindbus.workers.audiences import derive, narrowed_to_sources
 from mindbus.workers.decision import Decision
@@ -35,6 +35,7 @@ class Facts:
         self, decision: Decision, entity: Fields, merged: list[Fields], request: Storing, project: str | None
     ) -> None:
         self.entity = entity
+        self.warnings: list[str] = []
         self._ids = {part["id"] for part in (entity, *merged)}
         self._known = entities.facts_about(decision.view, [entity, *merged], decision.now)
         self._decision, self._request, self._project = decision, request, project
@@ -49,12 +50,16 @@ class Facts:
     def observe(self, observations: Sequence[str], when: Timed) -> EntityReceipt:
         name, added = self.entity["names"][0], []
         for text in dict.fromkeys(observations):
-            same = [fact for fact in self._known if fact.get("observation") == text]
+            # To end a fact, its words need not be given to the letter.
+            spelling = name_key if when.valid_until else str
+            same = [fact for fact in self._known if spelling(fact.get("observation", "")) == spelling(text)]
             if not self._restate(same, [self.entity], when):
                 self._add([self.entity], f"{name}: {text}", {"observation": text}, when)
                 added.append(text)
         total = len({*added, *(fact["observation"] for fact in self._known if "observation" in fact)})
-        return EntityReceipt(id=self.entity["id"], name=name, added=added, total_observations=total)
+        return EntityReceipt(
+            id=self.entity["id"], name=name, added=added, total_observations=total, warnings=self.warnings
+        )
 
     def relate(self, relation: str, target: "Facts", when: Timed, *, replaces: bool) -> str:
         def relations(is_source: Callable[[str], bool]) -> list[Fields]:
@@ -68,11 +73,16 @@ class Facts:
         ends = [self.entity, target.entity]
         if replaces:
             start = stamp(when.valid_from or self._decision.now)
-            ended = [
-                fact
-                for fact in relations(lambda source: source not in self._ids)
-                if entities.is_true_at(fact, start) and fact["audience"] == self._audience(ends)
-            ]
+            rivals = relations(lambda source: source not in self._ids)
+            rivals = [fact for fact in rivals if fact["audience"] == self._audience(ends)]
+            ended = [fact for fact in rivals if entities.is_true_at(fact, start)]
+            later = [fact["valid_from"] for fact in rivals if fact.get("valid_from", "") > start]
+            if later and not when.valid_until:
+                when = Timed(
+                    valid_from=when.valid_from,
+                    valid_until=from_millis(to_millis(min(later))),
+                    confidence=when.confidence,
+                )
             for fact in ended:
                 self._end(fact, start)
             if ended and not when.valid_from:
@@ -109,6 +119,8 @@ class Facts:
         details = as_details(details | {"valid_from": when.valid_from, "valid_until": when.valid_until})
         parts = Parts(details, audience=self._audience(ends))
         fact = keep(self._decision, self._request, self._project, "fact", _text(details), parts, memory_type="semantic")
+        if self._request.visibility not in (None, fact.visibility):
+            self.warnings = [f"It is {fact.visibility}, as its entity is. Name another entity by its id."]
         derive(self._decision, fact.id, details["about"])
         return fact.id
 

@@ -10,6 +10,8 @@ from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 
 _MERGED_TOO = Selection(include_superseded=True)
+# Across audiences, what is said under the one name would reach the readers of the other.
+_MERGEABLE = "kind = 'entity' AND audience = (SELECT audience FROM visible WHERE key = :key)"
 
 
 def named(view: View, name: str) -> list[int]:
@@ -41,8 +43,8 @@ def survivor(view: View, key: int) -> int:
     passed = {key}
     while (
         row := view.row(
-            """SELECT new FROM supersessions CROSS JOIN visible m ON m.key = new
-            WHERE old = :key AND kind = 'entity' ORDER BY new DESC""",
+            f"""SELECT new FROM supersessions CROSS JOIN visible m ON m.key = new
+            WHERE old = :key AND {_MERGEABLE} ORDER BY new DESC""",
             key=key,
         )
     ) and row[0] not in passed:
@@ -55,7 +57,7 @@ def parts(view: View, key: int, now: int) -> list[dict[str, Any]]:
     keys = [key]
     for each in keys:
         rows = view.rows(
-            "SELECT old FROM supersessions CROSS JOIN visible m ON m.key = old WHERE new = :key AND kind = 'entity'",
+            f"SELECT old FROM supersessions CROSS JOIN visible m ON m.key = old WHERE new = :key AND {_MERGEABLE}",
             key=each,
         )
         keys += [row[0] for row in rows if row[0] not in keys]

@@ -53,6 +53,8 @@ table("supersessions", "old INTEGER, new INTEGER, PRIMARY KEY (old, new)", "(new
 # The details that a record can be looked up and filtered by. Names and topics are compared as `name_key` makes them.
 LABELLED_DETAILS = ("category", "scope", "event_type", "entity_type", "about")
 NAMING_DETAILS = ("names", "topic")
+# A repeat changes no detail but these, and only upwards.
+_RAISED = frozenset({"confidence", "trust"})
 
 
 @folds
@@ -86,7 +88,9 @@ def repeat(db: sqlite3.Connection, record: Record, event: MemoryRepeated) -> Non
     if added := [tag for tag in event.tags if tag not in tags]:
         _write_text(db, key, content, tags + added)
     if event.details:
-        _write_details(db, key, event.details | _details_of(db, key))
+        known = _details_of(db, key)
+        raised = {name: max(known[name], event.details[name]) for name in known.keys() & event.details.keys() & _RAISED}
+        _write_details(db, key, event.details | known | raised)
     _add_occurrence(db, key, record.agent, event)
     db.execute(
         "UPDATE memories SET salience = max(salience, ?), touched = ? WHERE key = ?",

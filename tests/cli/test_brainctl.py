@@ -52,7 +52,7 @@ def test_memory_commands(run, running):
         ["a", "b"],
         True,
     )
-    assert [row["confidence"] for row in run("memory list -c convention -s project:kiln -l 3 --sort recency")] == [0.8]
+    assert [row["confidence"] for row in run("memory list -c convention -s project:kiln -l 3 --sort recency")] == [1.0]
     line = running.run("memory", "search", "timestamps", "-o", "oneline").stdout
     assert line == f"{added['id']} | note | All timestamps are UTC\n"
     failed = running.run("memory", "add", "x", "-c", "nonsense")

@@ -237,3 +237,32 @@ def test_a_report_keeps_what_agents_wrote_as_text(builder):
     assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
     assert "".join(child.content for child in inline).count(" ".join(hostile.split())) == 5
     assert "ordered_list_open" not in {token.type for token in tokens}
+
+
+def test_what_is_said_of_a_private_entity_never_reaches_a_shared_one(builder, reviewer):
+    hidden = builder.entity_create("Hidden", "person", visibility="private").id
+    shown = builder.entity_create("Shown", "person").id
+    with pytest.raises(Conflict, match="not seen by the same agents"):
+        builder.entity_merge("Shown", "Hidden")
+    builder.update_memory(shown, supersedes=hidden)
+    assert "private" in builder.entity_observe("Hidden", "earns 90k", visibility="shared").warnings[0]
+    builder.entity_create("Hidden", "person", properties={"pay": 90}, visibility="private")
+    seen = reviewer.entity_get("Shown")
+    assert (seen.observations, seen.aliases, seen.properties) == ([], [], {})
+
+
+def test_a_backdated_holder_ends_where_the_next_begins(builder):
+    for name in ("Old", "New", "Mid", "team"):
+        builder.entity_create(name, "person")
+    for name, start in [("Old", "2020-01-01"), ("New", "2022-01-01"), ("Mid", "2021-01-01")]:
+        builder.entity_relate(name, "leads", "team", valid_from=start, replaces=True)
+    years = [builder.entity_get("team", at=f"{year}-06-01").relations for year in (2020, 2021, 2022)]
+    assert [[each.source_name for each in year] for year in years] == [["Old"], ["Mid"], ["New"]]
+    builder.entity_observe("Old", "works nights")
+    builder.entity_observe("Old", "Works nights", valid_until="2021-01-01")
+    assert builder.entity_get("Old").observations == []
+
+
+def test_a_repeat_raises_confidence_and_never_lowers_it(builder):
+    said = [builder.memory_add("Use uv", "lesson", confidence=each).effective_confidence for each in (0.1, 0.9, 0.5)]
+    assert (said, builder.memory_list()[0].details["confidence"]) == ([0.1, 0.9, 0.9], 0.9)

@@ -123,3 +123,14 @@ def test_plans_change_but_never_into_a_circle(builder, reviewer, tester):
     builder.task_update(second.id, status="pending")
     with pytest.raises(Conflict, match="has ended"):
         reviewer.task_update(second.id, status="completed")
+
+
+def test_taking_a_task_back_tells_its_holder_and_clears_the_result(builder, reviewer, tester):
+    task = builder.task_add("Write it", assignee="reviewer").id
+    with pytest.raises(Conflict, match="assigned to reviewer"):
+        tester.task_update(task, status="completed")
+    reviewer.task_claim(task)
+    reviewer.task_update(task, result="half done")
+    builder.task_update(task, status="pending")
+    assert [(mail.sender, task in mail.content) for mail in reviewer.check_inbox()] == [("builder", True)]
+    assert builder.task_list()[0].result is None

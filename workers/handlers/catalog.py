@@ -16,7 +16,7 @@ from mindbus.projections.search.selection import Selection, label
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.handlers.recall import LEAST_SCORE, record_returned, search, with_triggers
-from mindbus.workers.records import keep, link_mentions
+from mindbus.workers.records import details_of, keep, link_mentions
 from mindbus.workers.remembering import Parts
 
 TRUST = {"human_verified": 1.0, "mcp_tool": 0.85, "llm_inference": 0.7, "external_doc": 0.5}
@@ -59,7 +59,10 @@ def memory_add(call: Call, request: MemoryAdd) -> Added:
             supersedes=request.supersedes_id,
         )
         link_mentions(decision, note, request.content)
-        return Added(**vars(note), effective_confidence=request.confidence)
+        known = details_of(decision.memory(note.id)) if note.duplicate else {}
+        if known.get("category", request.category) != request.category:
+            note.warnings.append(f"This repeats {note.id}, of the category {known['category']}. Both now find it.")
+        return Added(**vars(note), effective_confidence=max(request.confidence, known.get("confidence", 0)))
 
     return call.commit(Added, decide)
 

@@ -95,7 +95,8 @@ def entity_relate(call: Call, request: EntityRelate) -> Related:
         if source.entity["id"] == target.entity["id"]:
             raise InvalidInput("An entity cannot be related to itself. Give two different ones.")
         fact_id = source.relate(request.relation, target, request, replaces=request.replaces)
-        return Related(id=fact_id, from_id=source.entity["id"], to_id=target.entity["id"], relation=request.relation)
+        ends = {"from_id": source.entity["id"], "to_id": target.entity["id"]}
+        return Related.model_validate(ends | {"id": fact_id, "relation": request.relation, "warnings": source.warnings})
 
     return call.commit(Related, decide)
 
@@ -147,7 +148,10 @@ def entity_merge(call: Call, request: EntityMerge) -> Receipt:
         kept, duplicate = (entity_named(decision.view, name)["id"] for name in (request.identifier, request.duplicate))
         if kept == duplicate:
             raise InvalidInput("Those are one entity already. Give two different ones, by id if they share a name.")
-        decision.memory(kept)
+        if decision.memory(kept)["audience"] != decision.memory(duplicate)["audience"]:
+            raise Conflict(
+                "Those two are not seen by the same agents. Give them one visibility with share_memory first."
+            )
         decision.emit(MemorySuperseded(id=duplicate, by=kept))
         return Receipt(id=kept)
 

@@ -52,7 +52,10 @@ def handoff_add(call: Call, request: HandoffAdd) -> HandoffReceipt:
             context_ids=list(filter(None, [request.source_event_id])),
         )
         doubt = request.to and doubt_about_agent(decision.view, request.to, "hand-off")
-        return HandoffReceipt(id=handoff.id, status=request.status, warnings=[doubt] if doubt else [])
+        warnings = [doubt] if doubt else []
+        if request.expires_at and stamp(request.expires_at) <= stamp(decision.now):
+            warnings.append("expires_at has passed already, so it is offered only while it is pinned.")
+        return HandoffReceipt(id=handoff.id, status=request.status, warnings=warnings)
 
     return call.commit(HandoffReceipt, decide)
 

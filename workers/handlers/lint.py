@@ -9,7 +9,7 @@ from mindbus.core.replies import Reply
 from mindbus.core.times import DAY
 from mindbus.families.memories import MemorySuperseded
 from mindbus.families.reports import Check, Finding, Lint, LintReport
-from mindbus.projections import records
+from mindbus.projections import lookup, records
 from mindbus.projections.records import detail
 from mindbus.projections.search.phrases import loose_key
 from mindbus.projections.search.selection import Selection
@@ -54,14 +54,19 @@ _MEMORY_CHECKS = {
 
 
 class Merged(Reply):
-    ids: list[str]
+    into: dict[str, str]
 
 
 @handles
 def lint(call: Call, request: Lint) -> LintReport:
-    fixed = call.commit(Merged, _merge_doubles).ids if request.fix else []
+    merges = call.commit(Merged, _merge_doubles).into if request.fix else {}
     with call.view() as view:
         checks = [*_memory_checks(view, call.now()), *_other_checks(view, call.now(), call.service.home.bytes_used())]
+        names = {each["id"]: each["names"][0] for each in records.fields(view, _keys(view, merges), call.now())}
+    merged = [
+        Finding(id=old, text=f"{names[old]} = {names[new]}") for old, new in merges.items() if {old, new} <= {*names}
+    ]
+    checks.append(_check("merged_entities", "info", "Merged just now. restore_memory on an id parts them.", merged))
     checks = [check for check in checks if check.count]
     severities = Counter(check.severity for check in checks)
     return LintReport(
@@ -70,8 +75,8 @@ def lint(call: Call, request: Lint) -> LintReport:
         critical=severities["critical"],
         warning_count=severities["warning"],
         info=severities["info"],
-        fixed=len(fixed),
-        fixed_ids=fixed,
+        fixed=len(merges),
+        fixed_ids=list(merges),
         checks=checks,
     )
 
@@ -81,7 +86,11 @@ def _merge_doubles(decision: Decision) -> Merged:
     for double, kept in doubles:
         decision.memory(kept["id"])
         decision.emit(MemorySuperseded(id=double["id"], by=kept["id"]))
-    return Merged(ids=[double["id"] for double, _ in doubles])
+    return Merged(into={double["id"]: kept["id"] for double, kept in doubles})
+
+
+def _keys(view: View, merges: dict[str, str]) -> list[int]:
+    return [row["key"] for id_ in {*merges, *merges.values()} if (row := lookup.find(view, id_))]
 
 
 def _doubles(view: View, now: int) -> list[tuple[dict[str, Any], dict[str, Any]]]:

@@ -146,6 +146,10 @@ def _receipt(decision: Decision, row: sqlite3.Row, *, withdraws: bool) -> Receip
     receipt = Receipt(id=row["id"])
     if withdraws and (others := lookup.other_writers(decision.view, row["key"])):
         receipt.warnings.append(f"{', '.join(others)} stored the same text, and may have lost sight of it. Tell them.")
+    if withdraws and row["kind"] == "entity":
+        receipt.warnings.append("Its facts are memories of their own, and are neither deleted nor shared with it.")
+    if withdraws and row["status"] == "in_progress" and row["status_by"] != decision.agent:
+        receipt.warnings.append(f"{row['status_by']} has claimed this task, and may have lost sight of it. Tell them.")
     for event in decision.events:
         fingerprint = event.fingerprint if isinstance(event, FingerprintedEvent) and event.id == row["id"] else None
         if fingerprint and (twin := lookup.find_original(decision.view, fingerprint)) and twin["id"] != row["id"]:

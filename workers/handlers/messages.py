@@ -60,52 +60,54 @@ def send_message(call: Call, request: SendMessage) -> Sent:
 
 def send(call: Call, request: SendMessage, details: dict[str, Any] | None = None) -> Sent:
     project = call.default_project()
-    thread = request.to.removeprefix(THREAD_ADDRESS) if request.to.startswith(THREAD_ADDRESS) else None
-
-    def decide(decision: Decision) -> Sent:
-        if request.in_reply_to:
-            decision.memory(request.in_reply_to)
-        if thread:
-            decision.enter_thread(thread)
-        message_id = decision.new_id()
-        decision.emit(
-            MessageSent(
-                id=message_id,
-                kind="message",
-                content=request.content,
-                tags=list(request.tags),
-                memory_type="episodic",
-                salience=MESSAGE_SALIENCE,
-                audience=audience_of(request.to),
-                occurred_at=decision.now,
-                project=project,
-                thread=thread,
-                in_reply_to=request.in_reply_to,
-                details=details,
-                **text_readings(request.content),
-            )
-        )
-        if request.in_reply_to:
-            decision.emit(
-                LinkSet(
-                    source_id=message_id, target_id=request.in_reply_to, link_type="supports", weight=REPLY_LINK_WEIGHT
-                )
-            )
-        return Sent(id=message_id, to=request.to)
-
-    sent = call.commit(Sent, decide, hopeful=True)
+    sent = call.commit(Sent, lambda decision: post(decision, request, project, details), hopeful=True)
     if request.to != EVERYONE:
         # An old snapshot is enough to be reassured by, but not to warn from.
         with call.view(catch_up=False) as view:
-            doubt = _doubt_about(view, request.to, thread)
+            doubt = _doubt_about(view, request.to)
         if doubt:
             with call.view() as view:
-                sent.warnings += filter(None, [_doubt_about(view, request.to, thread)])
+                sent.warnings += filter(None, [_doubt_about(view, request.to)])
     return sent
 
 
-def _doubt_about(view: View, to: str, thread: str | None) -> str | None:
+def post(decision: Decision, request: SendMessage, project: str | None, details: dict[str, Any] | None = None) -> Sent:
+    thread = _thread_in(request.to)
+    if request.in_reply_to:
+        decision.memory(request.in_reply_to)
     if thread:
+        decision.enter_thread(thread)
+    message_id = decision.new_id()
+    decision.emit(
+        MessageSent(
+            id=message_id,
+            kind="message",
+            content=request.content,
+            tags=list(request.tags),
+            memory_type="episodic",
+            salience=MESSAGE_SALIENCE,
+            audience=audience_of(request.to),
+            occurred_at=decision.now,
+            project=project,
+            thread=thread,
+            in_reply_to=request.in_reply_to,
+            details=details,
+            **text_readings(request.content),
+        )
+    )
+    if request.in_reply_to:
+        decision.emit(
+            LinkSet(source_id=message_id, target_id=request.in_reply_to, link_type="supports", weight=REPLY_LINK_WEIGHT)
+        )
+    return Sent(id=message_id, to=request.to)
+
+
+def _thread_in(to: str) -> str | None:
+    return to.removeprefix(THREAD_ADDRESS) if to.startswith(THREAD_ADDRESS) else None
+
+
+def _doubt_about(view: View, to: str) -> str | None:
+    if thread := _thread_in(to):
         alone = not threads.has_others(view, thread)
         return f"Nobody else is in the thread {thread!r} yet. The message waits for whoever joins." if alone else None
     doubt = doubt_about_agent(view, to, "message")

@@ -7,6 +7,7 @@ from mindbus.core.events import Event
 from mindbus.core.replies import Receipt
 from mindbus.errors import Conflict, InvalidInput
 from mindbus.families.memories import MemoryEvent, memory_subject
+from mindbus.families.messages import SendMessage
 from mindbus.families.records import SALIENCE_BY_URGENCY
 from mindbus.families.tasks import (
     DEFAULT_LEASE_SECONDS,
@@ -29,6 +30,7 @@ from mindbus.projections.families import tasks
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision, visible_key
 from mindbus.workers.handlers.agents import doubt_about_agent
+from mindbus.workers.handlers.messages import post
 from mindbus.workers.records import details_of, keep, paragraphs, record_of, rewrite
 from mindbus.workers.remembering import Parts
 
@@ -129,12 +131,17 @@ def task_update(call: Call, request: TaskUpdate) -> TaskReceipt:
             _require_standing(decision, row, task, request.status)
         texts = {"title": request.title, "description": request.description, "result": request.result}
         details = details_of(row) | {name: text for name, text in texts.items() if text}
+        if request.status == "pending" and not request.result:
+            details.pop("result", None)
         rewrite(decision, row, _text(details), details)
-        _replan(decision, row, task, request)
+        warnings = _replan(decision, row, task, request)
         if request.status not in (None, "in_progress", task.status):
             decision.emit(TaskMoved(id=task.id, status=str(request.status)))
+            if task.holder and task.holder != call.agent:
+                notice = f"I have set the task {task.id} to {request.status}, so your claim on it has ended."
+                post(decision, SendMessage(task.holder, notice), task.project)
         assignee = None if request.assignee == NOBODY else request.assignee
-        warnings = _doubts(decision, assignee, is_private=task.visibility == "private")
+        warnings += _doubts(decision, assignee, is_private=task.visibility == "private")
         return TaskReceipt(id=task.id, status=request.status or task.status, warnings=warnings)
 
     return call.commit(TaskReceipt, decide)
@@ -180,7 +187,7 @@ def _claim(decision: Decision, row: sqlite3.Row, task: Task, seconds: float) -> 
         raise Conflict(f"{task.id} is blocked. Set it to pending with task_update once it can go on.")
     if not task.ready:
         waits_for = ", ".join(task.waiting_on) or "a task that you cannot see"
-        raise Conflict(f"{task.id} waits for {waits_for:.200}. Take another, or pass `wait`.")
+        raise Conflict(f"{task.id} waits for {waits_for:.200}. Take another, pass `wait`, or change its depends_on.")
     decision.relied_on.update(map(memory_subject, tasks.dependency_ids(decision.view, row["key"])))
     decision.emit(TaskClaimed(id=task.id, lease=round(seconds * 1000)))
 
@@ -195,19 +202,23 @@ def _require_standing(decision: Decision, row: sqlite3.Row, task: Task, status: 
     if task.status in tasks.FINISHED and status == "pending" and decision.agent in (row["owner"], row["status_by"]):
         return
     if tasks.has_lost_claim(decision.view, row["key"], decision.now):
-        raise Conflict(f"Your claim on {task.id} has ended{_where_it_stands(task)}. Claim it again if it is pending.")
+        remedy = "Claim it again" if task.status == "pending" else "Take another task"
+        raise Conflict(f"Your claim on {task.id} has ended{_where_it_stands(task)}. {remedy}.")
     if task.holder:
         raise _held(task, decision.agent)
     if task.status in tasks.FINISHED and status:
         by = row["status_by"] or row["owner"]
         raise Conflict(f"{task.id} was {task.status} by {by} already. {by} or its owner may set it to pending again.")
+    if status == "completed" and task.assignee and decision.agent not in (task.assignee, row["owner"]):
+        raise Conflict(f"{task.id} is assigned to {task.assignee}. Reassign it first, with task_update.")
     if status == "completed" and task.status == "pending" and not task.ready:
         raise Conflict(f"{task.id} waits for other tasks. Complete those first, or change depends_on.")
 
 
-def _replan(decision: Decision, row: sqlite3.Row, task: Task, request: TaskUpdate) -> None:
+def _replan(decision: Decision, row: sqlite3.Row, task: Task, request: TaskUpdate) -> list[str]:
     if request.priority is None and request.assignee is None and request.depends_on is None:
-        return
+        return []
+    hidden = []
     depends_on: Sequence[str] = tasks.dependency_ids(decision.view, row["key"])
     if request.depends_on is not None:
         needed = [record_of(decision, task_id, "task")["key"] for task_id in request.depends_on]
@@ -224,6 +235,7 @@ def _replan(decision: Decision, row: sqlite3.Row, task: Task, request: TaskUpdat
             depends_on=list(depends_on),
         )
     )
+    return ["It still depends on a task that you cannot see. Ask its owner to change that."] if hidden else []
 
 
 def _doubts(decision: Decision, assignee: str | None, *, is_private: bool) -> list[str]:
