@@ -219,7 +219,9 @@ def test_schemathesis_finds_no_server_error(real, tmp_path):
         # A stream never ends, and a wait is meant to take as long as it says.
         del document["paths"]["/v1/events"]
         for schema in document["components"]["schemas"].values():
-            schema.get("properties", {}).pop("wait", None)
+            if "wait" in schema.get("properties", {}):
+                schema["properties"]["wait"] = {"const": 0}
+                schema["required"] = [*schema.get("required", []), "wait"]
         (tmp_path / "openapi.json").write_text(json.dumps(document))
         command = [
             Path(sys.executable).with_name("schemathesis"),
