@@ -7,9 +7,8 @@ INSTALLED := .venv/installed
 demo: $(INSTALLED)
 	$(BIN)/mindbus demo
 
-# Three workers keep two cores busy, since many tests wait for a process or a lease.
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 check: $(INSTALLED)
 	.ci/check

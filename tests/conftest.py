@@ -6,6 +6,7 @@ from mindbus.home import Home
 from mindbus.log.connection import redis_url
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.settings import Settings
+from mindbus.workers.handlers import recall
 from mindbus.workers.server.private_redis import PrivateRedis
 from tests.support import HttpServer, RealHome, Store
 
@@ -34,7 +35,9 @@ def shared_redis(tmp_path_factory):
 
 
 @pytest.fixture
-def store(tmp_path, shared_redis):
+def store(tmp_path, shared_redis, monkeypatch):
+    # What a test finds must not depend on how quickly this machine embeds.
+    monkeypatch.setattr(recall, "VECTOR_PATIENCE_SECONDS", 60)
     store = Store(tmp_path / "home", shared_redis)
     yield store
     store.close()

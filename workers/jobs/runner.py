@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 LOOK_EVERY_SECONDS = 0.05
 SILENCE_SECONDS = 600
 KEEP_RESULT_SECONDS = 600
+# Calls come first, but someone waits for the job too: at 10, it got a tenth of a core on a busy host.
+WORKER_NICENESS = 3
 
 
 class JobRunner:
@@ -103,5 +105,5 @@ class JobRunner:
                 self._worker = ProcessLock(self._home, "worker").spawn(command, env=environment)
                 threading.Thread(target=self._worker.wait, daemon=True).start()
                 with suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, self._worker.pid, 10)
+                    os.setpriority(os.PRIO_PROCESS, self._worker.pid, WORKER_NICENESS)
             return self._worker
