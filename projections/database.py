@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-import mindbus.projections.families  # noqa: F401  (registers the tables and folds)
 from mindbus.core.events import EVENT_TYPES, Entry, Record
 from mindbus.errors import Unavailable, describe
 from mindbus.log.event_log import Checkpoint
