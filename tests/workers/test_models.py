@@ -55,9 +55,9 @@ def test_a_changed_model_is_indexed_in_the_background_while_the_old_one_answers(
         ("vectors (earlier model)", 0),
     ]
     may_embed.set()
+    eventually(lambda: len(builder.status().projections) == 2)
     eventually(lambda: len(list(store.home.projections.glob("*/vectors-*"))) == 1)
     assert [builder.recall(query)[0].content for query in ("which database?", "noisy dog")] == FACTS[:2]
-    assert len(builder.status().projections) == 2
 
 
 def test_a_cross_encoder_has_its_say(store, builder, folder):

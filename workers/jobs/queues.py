@@ -54,12 +54,17 @@ def home_queue(home: Home, settings: Settings, connection: Redis) -> Queue:
     return Queue(f"{settings.redis_prefix}-{home.identity()}", connection=connection, serializer=JSONSerializer)
 
 
+class Worker(SimpleWorker):
+    def subscribe(self) -> None:
+        """Take no commands by pub/sub. Leaving that channel can block for a minute, while the next job waits."""
+
+
 def work(home: Home, settings: Settings, *, burst: bool) -> None:
     """Run jobs in this process. Nothing forks, since a fork beside the model's threads is not safe."""
     os.environ["MINDBUS_HOME"] = str(home.path)
     url = redis_url(home, settings)
     with translated_errors(url), open_redis(url, timeout=None, decode=False) as connection:
-        worker = SimpleWorker(
+        worker = Worker(
             [home_queue(home, settings, connection)],
             connection=connection,
             serializer=JSONSerializer,

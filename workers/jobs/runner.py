@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 LOOK_EVERY_SECONDS = 0.05
 SILENCE_SECONDS = 600
 KEEP_RESULT_SECONDS = 600
-# Calls come first, but someone waits for the job too: at 10, it got a tenth of a core on a busy host.
+# Calls come first, but someone waits for the job too, so it must not starve on a busy host.
 WORKER_NICENESS = 3
 
 
