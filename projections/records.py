@@ -14,6 +14,10 @@ EVERY = 10**9
 _CURRENT = Selection()
 
 
+def detail(name: str) -> str:
+    return f"json_extract(details, '$.{name}')"
+
+
 def select(
     view: View,
     kind: str,

@@ -56,10 +56,6 @@ class View:
         return rows, 0 if len(rows) < limit else self.count(source, **values) - offset - limit
 
 
-def detail(name: str) -> str:
-    return f"json_extract(details, '$.{name}')"
-
-
 def readers_of(audience: str, owner: str) -> list[str]:
     """The same rule for stores that cannot run SQL: a viewer needs one of these among its audiences."""
     return [audience] if audience == SHARED_AUDIENCE else [audience, agent_audience(owner)]

@@ -2,9 +2,10 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
-from mindbus.core.times import from_millis, stamp, to_millis
+from mindbus.core.times import from_millis, parse_time, stamp
 from mindbus.errors import InvalidInput, NotFound
 from mindbus.families.entities import EntityReceipt, Timed
 from mindbus.families.memories import Storing, memory_subject
@@ -78,17 +79,11 @@ class Facts:
             ended = [fact for fact in rivals if entities.is_true_at(fact, start)]
             later = [fact["valid_from"] for fact in rivals if fact.get("valid_from", "") > start]
             if later and not when.valid_until:
-                when = Timed(
-                    valid_from=when.valid_from,
-                    valid_until=from_millis(to_millis(min(later))),
-                    confidence=when.confidence,
-                )
+                when = replace(when, valid_until=parse_time(min(later)))
             for fact in ended:
                 self._end(fact, start)
             if ended and not when.valid_from:
-                when = Timed(
-                    valid_from=from_millis(self._decision.now), valid_until=when.valid_until, confidence=when.confidence
-                )
+                when = replace(when, valid_from=from_millis(self._decision.now))
         statement = f"{self.entity['names'][0]} {relation.replace('_', ' ')} {target.entity['names'][0]}"
         known = self._restate(relations(self._ids.__contains__), ends, when)
         return known or self._add(ends, statement, {"relation": relation}, when)

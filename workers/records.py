@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -31,7 +31,6 @@ def keep(
     kind: str,
     content: str,
     parts: Parts,
-    sources: Sequence[str] = (),
     **fields: Any,
 ) -> Remembered:
     """Store a record. `fields` are further parameters of remember."""
@@ -44,7 +43,7 @@ def keep(
         parts = replace(parts, details={**parts.details, "scope": request.scope}, audience=audience)
     remembering = Remembering(decision, default_project, revives=True)
     plain = replace(parts, details=as_details(parts.details))
-    return remembering.add(as_remember(request, content=content, **fields), kind, sources, plain)
+    return remembering.add(as_remember(request, content=content, **fields), kind, parts=plain)
 
 
 def audience_wanted(decision: Decision, request: Storing) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from mcp import types
 
+from mindbus.cli.mcp.replies import dumps
 from mindbus.core.operations import OPERATIONS, AnyOperation
 from mindbus.core.parameters import Parameter, parameters_of
 from mindbus.errors import InvalidInput, NotFound
@@ -54,9 +55,11 @@ def find_tools(query: str) -> dict[str, Any]:
     stems = {name: _stems(f"{name} {operation.description}") for name, operation in OPERATIONS.items()}
     rarity = {stem: 1 / count for stem, count in Counter(stem for each in stems.values() for stem in each).items()}
 
+    wanted = _stems(query)
+
     def fit(operation: AnyOperation) -> float:
         opening = _stems(f"{operation.name} {operation.description.partition(' ')[0]}")
-        return sum(rarity[stem] * (1 + (stem in opening)) for stem in _stems(query) & stems[operation.name])
+        return sum(rarity[stem] * (1 + (stem in opening)) for stem in wanted & stems[operation.name])
 
     best = sorted(filter(fit, OPERATIONS.values()), key=lambda each: (each.name != query, -fit(each)))[:FOUND_IN_FULL]
     found = [_tool(operation, "", brief=False) for operation in best]
@@ -104,7 +107,7 @@ def tidied(operation: AnyOperation, arguments: Mapping[str, Any]) -> dict[str, A
         if value == "" and not parameter.required:
             del tidy[parameter.name]
         elif parameter.json_type == "string" and not parameter.is_list and not isinstance(value, str | None):
-            tidy[parameter.name] = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+            tidy[parameter.name] = dumps(value)
     return tidy
 
 

@@ -4,6 +4,7 @@ import sqlite3
 
 from mindbus.core.events import Record
 from mindbus.families.continuity import IntentionResolved
+from mindbus.projections import records
 from mindbus.projections.families.memories import change
 from mindbus.projections.folding import folds, key_of
 from mindbus.projections.search.selection import Selection
@@ -18,12 +19,6 @@ def resolve(db: sqlite3.Connection, record: Record, event: IntentionResolved) ->
 
 
 def open_intentions(view: View, selection: Selection, limit: int, offset: int) -> tuple[list[int], int]:
-    rows, omitted = view.page(
-        "key",
-        f"visible m WHERE kind != 'note' AND kind = 'intention' AND status IS NULL AND {selection.sql}",
-        "salience DESC, key",
-        limit=limit,
-        offset=offset,
-        **selection.values,
+    return records.select(
+        view, "intention", "m.status IS NULL", "salience DESC, m.key", limit=limit, offset=offset, selection=selection
     )
-    return [row[0] for row in rows], omitted

@@ -1,6 +1,6 @@
 """Reading entities. A merge is a supersession, which is followed as it is read and so can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from mindbus.families.entities import Entity, Fact, Relation
@@ -36,6 +36,14 @@ def mentioned_in(view: View, text: str, limit: int) -> list[str]:
     phrases = Phrases(text)
     keys = dict.fromkeys(survivor(view, key) for name, key in rows if name in phrases)
     return list(lookup.ids_of(view, list(keys)[:limit]).values())
+
+
+def told_of(view: View, memories: Iterable[Mapping[str, Any]]) -> list[int]:
+    """The entity that each of these entities is now, or that each of these facts is about; each only once."""
+    rows = (
+        lookup.find(view, each["details"]["about"][0] if each["kind"] == "fact" else each["id"]) for each in memories
+    )
+    return list(dict.fromkeys(survivor(view, row["key"]) for row in rows if row))
 
 
 def survivor(view: View, key: int) -> int:

@@ -2,16 +2,16 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
 from typing import Any
 
 from mindbus.core.events import Record
 from mindbus.core.times import from_millis
+from mindbus.families.memories import Filters
 from mindbus.families.records import URGENCIES
 from mindbus.families.tasks import Task, TaskClaimed, TaskList, TaskMoved, TaskPlanned
 from mindbus.projections import records
 from mindbus.projections.folding import SCHEMA, folds, key_of, table
-from mindbus.projections.search.selection import Selection, label
+from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
 
 FINISHED = ("completed", "cancelled")
@@ -85,12 +85,8 @@ def _end_claims(db: sqlite3.Connection, key: int, by: str) -> None:
     db.execute("UPDATE claims SET expires_at = 0 WHERE task = ?", (key,))
 
 
-def selection_of(project: str | None, tags: Sequence[str]) -> Selection:
-    return Selection(labels=[label("tag", tag) for tag in tags] + ([label("project", project)] if project else []))
-
-
 def listed(view: View, request: TaskList, now: int) -> tuple[list[int], int]:
-    selection = selection_of(request.project, request.tags)
+    selection = Selection.of(Filters(project=request.project, tags=request.tags))
     filters = {
         "t.is_open": request.ready or request.status not in (None, *FINISHED),
         f"{_STATUS} = :status": request.status not in (None, "open"),

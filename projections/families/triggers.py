@@ -11,9 +11,9 @@ from mindbus.projections import records
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.search.phrases import Phrases
 from mindbus.projections.search.selection import Selection
-from mindbus.projections.view import View, detail
+from mindbus.projections.view import View
 
-STATUS = f"iif(m.status = 'active' AND {detail('expires_at')} <= :stamp, 'expired', m.status)"
+STATUS = f"iif(m.status = 'active' AND {records.detail('expires_at')} <= :stamp, 'expired', m.status)"
 
 table("watches", "memory INTEGER PRIMARY KEY, through INTEGER NOT NULL", rowid=True)
 
@@ -26,7 +26,7 @@ def advance(db: sqlite3.Connection, record: Record, event: WatchAdvanced) -> Non
 def set_off_by(view: View, text: str, now: int, *, or_due: bool = False) -> list[Trigger]:
     """By priority, then the oldest first."""
     rows = view.rows(
-        f"""SELECT m.key, keyword.value, {detail("due_at")} <= :stamp
+        f"""SELECT m.key, keyword.value, {records.detail("due_at")} <= :stamp
         FROM visible m CROSS JOIN texts ON memory = m.key CROSS JOIN json_each(details, '$.keywords') keyword
         WHERE kind != 'note' AND kind = 'trigger' AND m.status = 'active' AND {STATUS} = 'active'""",
         stamp=stamp(now),

@@ -45,7 +45,11 @@ def belief_set(call: Call, request: BeliefSet) -> BeliefReceipt:
     def decide(decision: Decision) -> BeliefReceipt:
         held = current(decision.view, decision.now, topic)
         belief = keep(
-            *(decision, replace(request, agent_id=believer), project, "belief", f"{topic}: {content}"),
+            decision,
+            replace(request, agent_id=believer),
+            project,
+            "belief",
+            f"{topic}: {content}",
             Parts(details, identity=f"{believer}\n{name_key(topic)}"),
             memory_type="semantic",
         )

@@ -10,9 +10,9 @@ from mindbus.families.catalog import Added, MemoryAdd, MemoryList, MemorySearch,
 from mindbus.families.memories import Memories
 from mindbus.families.recall import Hit, Hits, Recall
 from mindbus.projections import lookup
+from mindbus.projections.records import detail
 from mindbus.projections.search import keywords
 from mindbus.projections.search.selection import Selection, label
-from mindbus.projections.view import detail
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.handlers.recall import LEAST_SCORE, record_returned, search, with_triggers
@@ -53,7 +53,12 @@ def memory_add(call: Call, request: MemoryAdd) -> Added:
 
     def decide(decision: Decision) -> Added:
         note = keep(
-            *(decision, request, project, "note", request.content, Parts(details)),
+            decision,
+            request,
+            project,
+            "note",
+            request.content,
+            Parts(details),
             tags=request.tags,
             memory_type=request.memory_type,
             supersedes=request.supersedes_id,

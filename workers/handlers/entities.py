@@ -57,7 +57,7 @@ def entity_create(call: Call, request: EntityCreate) -> EntityReceipt:
         else:
             parts = Parts(details, identity=name_key(request.name))
             fields = {"memory_type": "semantic", "salience": ENTITY_SALIENCE}
-            stored = keep(decision, request, project, "entity", _text(details), parts, (), **fields)
+            stored = keep(decision, request, project, "entity", _text(details), parts, **fields)
             facts = Facts(decision, details | {"id": stored.id, "audience": audience}, [], request, project)
         return facts.observe(request.observations, Timed()).model_copy(update={"duplicate": bool(known)})
 
@@ -110,8 +110,7 @@ def entity_search(call: Call, request: EntitySearch) -> Entities:
         hits = search(call, recall, Selection(labels=selection.labels, kinds=["entity", "fact"]))
     with call.view() as view:
         if request.query:
-            rows = [lookup.find(view, hit.details["about"][0] if hit.kind == "fact" else hit.id) for hit in hits]
-            keys = entities.named(view, request.query) + [entities.survivor(view, row["key"]) for row in rows if row]
+            keys = entities.named(view, request.query) + entities.told_of(view, map(vars, hits))
             keys = selection.among(view, list(dict.fromkeys(keys)))
             keys, omitted = keys[: request.limit], len(keys[request.limit :])
         else:

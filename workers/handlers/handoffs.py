@@ -19,8 +19,8 @@ from mindbus.families.handoffs import (
 from mindbus.families.memories import agent_audience
 from mindbus.families.records import MemoryMarked
 from mindbus.projections import records
-from mindbus.projections.records import NEWEST
-from mindbus.projections.view import View, detail
+from mindbus.projections.records import NEWEST, detail
+from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.handlers.agents import doubt_about_agent
@@ -45,7 +45,11 @@ def handoff_add(call: Call, request: HandoffAdd) -> HandoffReceipt:
 
     def decide(decision: Decision) -> HandoffReceipt:
         handoff = keep(
-            *(decision, request, project, "handoff", text),
+            decision,
+            request,
+            project,
+            "handoff",
+            text,
             Parts(details, status=request.status, audience=request.to and agent_audience(request.to)),
             memory_type="prospective",
             salience=HANDOFF_SALIENCE,

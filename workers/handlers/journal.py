@@ -53,7 +53,12 @@ def event_add(call: Call, request: EventAdd) -> Receipt:
         if request.caused_by:
             record_of(decision, request.caused_by, "event")
         event = keep(
-            *(decision, request, project, "event", text, Parts(details)),
+            decision,
+            request,
+            project,
+            "event",
+            text,
+            Parts(details),
             memory_type="episodic",
             salience=request.importance,
             occurred_at=request.occurred_at,
@@ -139,7 +144,12 @@ def decision_add(call: Call, request: DecisionAdd) -> Remembered:
 
     def decide(decision: Decision) -> Remembered:
         decided = keep(
-            *(decision, request, project, "decision", text, Parts(details)),
+            decision,
+            request,
+            project,
+            "decision",
+            text,
+            Parts(details),
             memory_type="semantic",
             salience=DECISION_SALIENCE,
             supersedes=request.supersedes,

@@ -10,9 +10,10 @@ from mindbus.core.times import DAY
 from mindbus.families.memories import MemorySuperseded
 from mindbus.families.reports import Check, Finding, Lint, LintReport
 from mindbus.projections import lookup, records
+from mindbus.projections.records import detail
 from mindbus.projections.search.phrases import loose_key
 from mindbus.projections.search.selection import Selection
-from mindbus.projections.view import View, detail
+from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.handlers import affect, beliefs

@@ -30,6 +30,7 @@ from mindbus.families.messages import (
     MessageSent,
     MessagesRead,
     Posting,
+    Sending,
     SendMessage,
     Sent,
     audience_of,
@@ -58,7 +59,7 @@ def send_message(call: Call, request: SendMessage) -> Sent:
     return send(call, request)
 
 
-def send(call: Call, request: SendMessage, details: dict[str, Any] | None = None) -> Sent:
+def send(call: Call, request: Sending, details: dict[str, Any] | None = None) -> Sent:
     project = call.default_project()
     sent = call.commit(Sent, lambda decision: post(decision, request, project, details), hopeful=True)
     if request.to != EVERYONE:
@@ -71,7 +72,7 @@ def send(call: Call, request: SendMessage, details: dict[str, Any] | None = None
     return sent
 
 
-def post(decision: Decision, request: SendMessage, project: str | None, details: dict[str, Any] | None = None) -> Sent:
+def post(decision: Decision, request: Sending, project: str | None, details: dict[str, Any] | None = None) -> Sent:
     thread = _thread_in(request.to)
     if request.in_reply_to:
         decision.memory(request.in_reply_to)

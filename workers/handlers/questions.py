@@ -13,7 +13,6 @@ from mindbus.families.messages import (
     MessageSent,
     MessageState,
     MessageStatus,
-    SendMessage,
     address_of,
 )
 from mindbus.projections.families import messages
@@ -24,8 +23,7 @@ from mindbus.workers.records import record_of
 
 @handles
 def ask(call: Call, request: Ask) -> Answer:
-    question = SendMessage(request.to, request.content, in_reply_to=request.in_reply_to, tags=request.tags)
-    sent = send(call, question, details={"awaits_reply": True})
+    sent = send(call, request, details={"awaits_reply": True})
     state = message_status(call, MessageStatus(sent.id, wait=request.wait))
     answer = Answer(id=sent.id, delivered=state.delivered, read=state.read, warnings=sent.warnings)
     if state.replies:

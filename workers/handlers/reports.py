@@ -38,9 +38,9 @@ def stats(call: Call, request: GetStats) -> TableCounts:
         return TableCounts(
             agents=view.count("agents"),
             memories=view.count("permitted WHERE kind = 'note'"),
-            active_memories=view.count(f"visible m WHERE kind = 'note' AND {Selection().sql}"),
-            entities=records.select(view, "entity", limit=0)[1],
-            beliefs=records.select(view, "belief", limit=0)[1],
+            active_memories=_current(view, "note"),
+            entities=_current(view, "entity"),
+            beliefs=_current(view, "belief"),
             knowledge_edges=sum(counts.by_link_type(view).values()),
             access_log=checkpoint_of(view.db).position,
             db_size_mb=round(call.service.home.bytes_used() / 2**20, 1),
@@ -59,13 +59,15 @@ def report(call: Call, request: Report) -> Document:
     with call.view() as view:
         shown = [subject] if subject else _entities(view, found["entity"], request.limit, now)
         states = [] if request.topic or subject else recent_states(view, now)
-    totals = stats(call, GetStats())
+        totals = defaultdict(int, counts.by_column(view, "kind")) | {
+            kind: _current(view, kind) for kind in ("note", "entity")
+        }
     about = " and ".join(_plain(each) for each in (request.topic, subject and subject.name) if each)
     lines = [
         f"# Report{about and ' on ' + about}",
         f"\nAs {_plain(call.agent)} sees it on {from_millis(now):%Y-%m-%d %H:%M} UTC.",
-        f"\n## Overview\n\nIn the store: {totals.active_memories} notes, {totals.entities} entities, "
-        f"{totals.events} journal events, {totals.decisions} decisions, {totals.tasks} tasks.",
+        f"\n## Overview\n\nIn the store: {totals['note']} notes, {totals['entity']} entities, "
+        f"{totals['event']} journal events, {totals['decision']} decisions, {totals['task']} tasks.",
         *_section("Memories", _notes(found["note"])),
         *_section("Entities", [line for entity in shown for line in _entity(entity)]),
         *_section("Decisions", [f"- **{_plain(d['title'])}**: {_plain(d['rationale'])}" for d in found["decision"]]),
@@ -76,6 +78,10 @@ def report(call: Call, request: Report) -> Document:
         *_section("Affect", [f"- {_plain(s.agent)}: {s.current.state}, {s.status}" for s in states if s.current]),
     ]
     return Document(content="\n".join(lines) + "\n")
+
+
+def _current(view: View, kind: str) -> int:
+    return view.count(f"visible m WHERE kind = :kind AND {Selection().sql}", kind=kind)
 
 
 def _gather(call: Call, request: Report, kinds: list[str], names: list[str]) -> list[dict[str, Any]]:
@@ -95,9 +101,7 @@ def _gather(call: Call, request: Report, kinds: list[str], names: list[str]) -> 
 
 
 def _entities(view: View, found: list[dict[str, Any]], limit: int, now: int) -> list[Entity]:
-    rows = [lookup.find(view, each["about"][0] if "about" in each else each["id"]) for each in found]
-    keys = dict.fromkeys(entities.survivor(view, row["key"]) for row in rows if row)
-    return [entities.describe(view, key, now, stamp(now), limit) for key in keys]
+    return [entities.describe(view, key, now, stamp(now), limit) for key in entities.told_of(view, found)]
 
 
 def _section(heading: str, lines: Sequence[str]) -> list[str]:

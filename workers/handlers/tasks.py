@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mindbus.core.events import Event
 from mindbus.core.replies import Receipt
 from mindbus.errors import Conflict, InvalidInput
-from mindbus.families.memories import MemoryEvent, memory_subject
+from mindbus.families.memories import Filters, MemoryEvent, memory_subject
 from mindbus.families.messages import SendMessage
 from mindbus.families.records import SALIENCE_BY_URGENCY
 from mindbus.families.tasks import (
@@ -27,6 +27,7 @@ from mindbus.families.tasks import (
 )
 from mindbus.projections import lookup
 from mindbus.projections.families import tasks
+from mindbus.projections.search.selection import Selection
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision, visible_key
 from mindbus.workers.handlers.agents import doubt_about_agent
@@ -55,7 +56,11 @@ def task_add(call: Call, request: TaskAdd) -> TaskReceipt:
             raise InvalidInput(f"Only {request.assignee} may claim what is assigned to it. Add the task as pending.")
         details = {"title": request.title, "description": request.description}
         task = keep(
-            *(decision, request, project, "task", _text(details)),
+            decision,
+            request,
+            project,
+            "task",
+            _text(details),
             Parts(details, status="pending" if is_claimed else request.status),
             tags=request.tags,
             memory_type="prospective",
@@ -81,7 +86,7 @@ def task_list(call: Call, request: TaskList) -> Tasks:
 @handles
 def task_claim(call: Call, request: TaskClaim) -> Claim:
     here = call.default_project()
-    selection = tasks.selection_of(request.project, request.tags)
+    selection = Selection.of(Filters(project=request.project, tags=request.tags))
     refusal: Conflict | None = None
 
     def decide(decision: Decision) -> Won:

@@ -19,7 +19,11 @@ def trigger_create(call: Call, request: TriggerCreate) -> Receipt:
 
     def decide(decision: Decision) -> Receipt:
         trigger = keep(
-            *(decision, request, project, "trigger", paragraphs(request.condition, action=request.action)),
+            decision,
+            request,
+            project,
+            "trigger",
+            paragraphs(request.condition, action=request.action),
             Parts(details | {"keywords": list(request.keywords)}, status="active"),
             memory_type="prospective",
             salience=SALIENCE_BY_URGENCY[request.priority],

@@ -5,12 +5,12 @@ from functools import partial
 
 from mindbus.core.replies import Receipt, Reply
 from mindbus.errors import InvalidInput
-from mindbus.families.memories import MemoryDeleted, Storing, agent_audience, memory_subject
+from mindbus.families.memories import Filters, MemoryDeleted, Storing, agent_audience, memory_subject
 from mindbus.families.messages import WatchMatched
 from mindbus.families.recall import Recall
 from mindbus.families.triggers import Watch, WatchAdd, WatchAdvanced, Watches, WatchList, WatchRemove
 from mindbus.projections import lookup, records
-from mindbus.projections.families import tasks, triggers
+from mindbus.projections.families import triggers
 from mindbus.projections.search.selection import Selection
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
@@ -69,9 +69,10 @@ def deliver_matches(call: Call) -> bool:
 
 def _advance(call: Call, key: int, watch: Watch) -> bool:
     """Tells whether to look further: there is more, and nothing to read so far."""
+    watched = Selection.of(Filters(project=watch.watched_project, tags=watch.watched_tags))
     with call.view() as view:
         after = triggers.looked_through(view, key)
-        news = triggers.news(view, tasks.selection_of(watch.watched_project, watch.watched_tags), after, BATCH)
+        news = triggers.news(view, watched, after, BATCH)
     matches = news
     if news and watch.query:
         among = Selection(keys=[row["key"] for row in news])

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from mindbus.client.repository import find_worktree
 from mindbus.families.ingest import MAX_FILE_BYTES
 from mindbus.workers.ingest import prose, records
 from mindbus.workers.ingest.chunks import Chunk, NotText, Unreadable, too_deep
@@ -62,7 +63,7 @@ def files_under(folder: Path) -> list[Path]:
         is_ignored = next((verdict for verdict in verdicts if verdict is not None), False)
         return not (is_ignored or path.name.startswith(".") or path.name in SKIPPED_FOLDERS or path.is_symlink())
 
-    top = next((up for up in (folder, *folder.parents) if (up / ".git").exists()), folder)
+    top = find_worktree(folder) or folder
     for parent in folder.parents:
         if parent.is_relative_to(top):
             load_rules(parent)
