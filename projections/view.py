@@ -11,14 +11,16 @@ IN_AUDIENCE = """({m}.audience IN ('*', 'agent:' || :viewer) OR EXISTS (
     SELECT 1 FROM memberships own WHERE own.agent = :viewer AND own.audience = {m}.audience AND own.joined
 ))"""
 # Reads select from `visible`, never from `memories`. `permitted` adds the viewer's own deleted memories.
-_PRELUDE = f"""
+_TEMPLATE = """
 WITH permitted AS NOT MATERIALIZED (
-    SELECT * FROM memories
-    WHERE owner = :viewer OR (deleted_at IS NULL AND {IN_AUDIENCE.format(m="memories")})
+    SELECT * FROM memories WHERE owner = :viewer OR (deleted_at IS NULL AND ({in_audience}))
 ), visible AS NOT MATERIALIZED (
     SELECT * FROM permitted WHERE deleted_at IS NULL
 )
 """
+_IS_MEMBER = IN_AUDIENCE.format(m="memories")
+_PRELUDE = _TEMPLATE.format(in_audience=_IS_MEMBER)
+_JOINING_PRELUDE = _TEMPLATE.format(in_audience=f"{_IS_MEMBER} OR audience IN (SELECT value FROM json_each(:joining))")
 
 
 class View:
@@ -27,6 +29,8 @@ class View:
     def __init__(self, db: sqlite3.Connection, agent: str) -> None:
         self.db = db
         self.agent = agent
+        # The audiences of threads that the decision in hand joins, which the snapshot cannot show yet.
+        self.joining: list[str] = []
 
     @cached_property
     def audiences(self) -> list[str]:
@@ -40,7 +44,10 @@ class View:
     def rows(self, sql: str, /, **values: Any) -> list[sqlite3.Row]:
         """Run a query that may use `visible`, `permitted` and `:viewer`. A list is bound as JSON, for json_each."""
         bound = {name: json.dumps(value) if type(value) is list else value for name, value in values.items()}
-        return self.db.execute(_PRELUDE + sql, bound | {"viewer": self.agent}).fetchall()
+        bound["viewer"] = self.agent
+        if self.joining:
+            return self.db.execute(_JOINING_PRELUDE + sql, bound | {"joining": json.dumps(self.joining)}).fetchall()
+        return self.db.execute(_PRELUDE + sql, bound).fetchall()
 
     def row(self, sql: str, /, **values: Any) -> sqlite3.Row | None:
         return next(iter(self.rows(sql, **values)), None)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mindbus.core.events import Event, Record
 from mindbus.errors import NotAllowed, NotFound
-from mindbus.families.memories import MemoryStored, memory_subject
+from mindbus.families.memories import MemoryStored, memory_subject, thread_audience
 from mindbus.families.threads import ThreadCreated, ThreadJoined, membership_subject, thread_subject
 from mindbus.projections import lookup
 from mindbus.projections.database import checkpoint_of
@@ -89,6 +89,7 @@ class Decision:
                 self.emit(ThreadCreated(thread=name, closed=create_closed))
             if not standing or not standing["joined"]:
                 self.emit(ThreadJoined(thread=name))
+                self.view.joining.append(thread_audience(name))
             self._closed_by_thread[name] = bool(standing["closed"]) if standing else create_closed
         return self._closed_by_thread[name]
 

@@ -228,3 +228,11 @@ def test_what_was_asked_for_but_not_done_is_warned_of(builder, reviewer):
     shared = builder.remember("said by both")
     reviewer.remember("said by both")
     assert "reviewer stored the same text" in builder.delete_memory(shared.id).warnings[0]
+
+
+def test_a_repeat_that_joins_its_thread_finds_what_is_there(builder, reviewer, tester):
+    where = {"thread": "release", "visibility": "thread"}
+    old = builder.remember("port 1", **where)
+    new = builder.remember("port 2", supersedes=old.id, **where)
+    assert reviewer.remember("port 2", **where).id == new.id
+    assert not tester.remember("port 1", **where).duplicate
