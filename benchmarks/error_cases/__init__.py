@@ -1,0 +1,1 @@
+"""Makes benchmarks/data/errors.jsonl by running small broken projects."""

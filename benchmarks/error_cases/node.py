@@ -1,0 +1,166 @@
+"""Node programs, run directly, by an npm script or behind a handler that logs the error."""
+
+from benchmarks.error_cases.model import Family, Files, Project, Tool, Unseen, camel
+
+
+def layout(p: Project) -> tuple[Files, str]:
+    function, ext = camel(p.function), "mjs" if p.dialect == "esm" else "js"
+    path, entry = f"{p.folder}/{p.module}.{ext}", f"{camel(p.caller)}.{ext}"
+    source = f"{p.filler('const limit# = # * 8;')}{p.top}\n\nasync function {function}() {{\n"
+    source += f"  console.log({p.chatter()!r});\n{p.indented(2)}\n}}\n"
+    if p.dialect == "esm":
+        source, main = source + f"export {{ {function} }};\n", f"import {{ {function} }} from './{path}';\n"
+    else:
+        source, main = source + f"exports.run = {function};\n", f"const {function} = require('./{path}').run;\n"
+    way = p.way("node", "npm", "logged")
+    handler = f".catch((err) => {{ console.error('{p.module} failed:', err); process.exit(1); }})"
+    files = {path: source, entry: f"{main}\n{function}(){handler if way == 'logged' else ''};\n"}
+    if way == "npm":
+        script = p.rng.choice(["start", "dev", "seed"])
+        return files | {"package.json": p.package_json(script, f"node {entry}")}, f"npm run {script}"
+    return files, f"node {entry}"
+
+
+FAMILIES = [
+    Family(
+        "missing-express",
+        "Cannot find module 'express'",
+        "express is not installed. Run `npm install express`.",
+        [
+            "const express = require('express'); @@ express();",
+            "const { Router } = require('express'); @@ return Router();",
+            "const app = require('express')();\napp.disable('etag');",
+        ],
+        [
+            Unseen("missing-dotenv", "module 'dotenv'", "require('dotenv').config(); @@ return 1;"),
+            Unseen(
+                "missing-local-file",
+                "module './config/local'",
+                "const config = require('./config/local'); @@ return config;",
+            ),
+        ],
+    ),
+    Family(
+        "port-9464",
+        "EADDRINUSE.*9464",
+        "The local metrics collector holds port 9464. Stop the collector, or give the exporter another port.",
+        [
+            "const http = require('http'); @@ http.createServer().listen(9464, '127.0.0.1');",
+            "const net = require('net'); @@ const probe = net.createServer();\n"
+            "probe.listen({ port: 9464, host: '127.0.0.1' });",
+            "const { once } = require('events'); @@ "
+            "await once(require('http').createServer().listen(9464, '127.0.0.1'), 'listening');",
+        ],
+        [
+            Unseen(
+                "port-8417",
+                "EADDRINUSE.*8417",
+                "const http = require('http'); @@ http.createServer().listen(8417, '127.0.0.1');",
+            )
+        ],
+    ),
+    Family(
+        "require-in-esm",
+        "require is not defined",
+        "The file is an ES module. Use import, or make a require with createRequire(import.meta.url).",
+        [
+            "const fs = require('fs'); @@ return fs;",
+            "const { join } = require('node:path'); @@ return join('a', 'b');",
+            "const digest = require('crypto').createHash('sha1');\nreturn digest;",
+        ],
+        [
+            Unseen("dirname-in-esm", "__dirname is not defined", "const base = __dirname; @@ return base;"),
+            Unseen("window-in-node", "window is not defined", "return window.location.href;"),
+        ],
+        dialect="esm",
+    ),
+    Family(
+        "refused-15432",
+        "ECONNREFUSED 127.0.0.1:15432",
+        "The development Postgres on port 15432 is down. Start it with `docker compose up -d postgres`.",
+        [
+            "require('net').connect(15432, '127.0.0.1');",
+            "const { once } = require('events');\nconst net = require('net'); @@ "
+            "await once(net.createConnection({ host: '127.0.0.1', port: 15432 }), 'connect');",
+            "const { Socket } = require('net'); @@ const link = new Socket();\n"
+            "await new Promise((ok, fail) => link.on('error', fail).connect(15432, '127.0.0.1', ok));",
+        ],
+        [
+            Unseen("refused-16379", "ECONNREFUSED 127.0.0.1:16379", "require('net').connect(16379, '127.0.0.1');"),
+            Unseen(
+                "refused-11025",
+                "ECONNREFUSED 127.0.0.1:11025",
+                "require('net').createConnection({ host: '127.0.0.1', port: 11025 });",
+            ),
+        ],
+    ),
+    Family(
+        "html-as-json",
+        "Unexpected token '<'",
+        "The body is an HTML page, not JSON. Check the URL, the status and the content type before parsing it.",
+        [
+            "const body = '<!DOCTYPE html><html><body>Not Found</body></html>';\nreturn JSON.parse(body);",
+            "const reply = new Response('<html><head><title>502 Bad Gateway</title></head></html>');\n"
+            "await reply.json();",
+            "const pages = ['{}', '<!doctype html><title>Sign in</title>'];\n"
+            "return pages.map((page) => JSON.parse(page));",
+        ],
+        [
+            Unseen(
+                "json-bom",
+                "Unexpected token '\\ufeff'",
+                "const body = '\\ufeff{\"debug\": true}';\nreturn JSON.parse(body);",
+            ),
+            Unseen(
+                "object-as-json",
+                "object Object.*not valid JSON",
+                "const body = { ok: true };\nreturn JSON.parse(body);",
+            ),
+        ],
+    ),
+    Family(
+        "bigint-json",
+        "serialize a BigInt",
+        "JSON.stringify rejects BigInt. Pass a replacer that turns bigint values into strings.",
+        [
+            "return JSON.stringify({ id: 10n });",
+            "const stats = require('fs').statSync('.', { bigint: true });\n"
+            "console.log(JSON.stringify(stats, null, 2));",
+            "const toLine = (entry) => JSON.stringify(entry) + '\\n'; @@ "
+            "return [{ at: process.hrtime.bigint() }].map(toLine);",
+        ],
+        [
+            Unseen("bigint-mixed", "Cannot mix BigInt", "const id = 10n;\nreturn id + 1;"),
+            Unseen(
+                "circular-json",
+                "circular structure",
+                "const node = {};\nnode.parent = node;\nreturn JSON.stringify(node);",
+                alike=False,
+            ),
+        ],
+    ),
+    Family(
+        "const-assigned",
+        "Assignment to constant",
+        "A const is reassigned. Declare it with let.",
+        [
+            "const total = 0;\nfor (const n of [1, 2]) total += n;",
+            "const retries = 3; @@ while (retries) retries--;",
+            "const label = 'draft';\n['a'].forEach((part) => {\n  label = label + part;\n});",
+        ],
+        [Unseen("undefined-map", "reading 'map'", "const reply = {};\nreturn reply.items.map(String);", alike=False)],
+    ),
+    Family(
+        "object-groupby",
+        "Object.groupBy is not a function",
+        "Object.groupBy needs Node 21 or later. Upgrade Node, or group with reduce.",
+        [
+            "return Object.groupBy([1, 2], (n) => n % 2);",
+            "const byOwner = (tasks) => Object.groupBy(tasks, (task) => task.owner); @@ console.table(byOwner([]));",
+            "const { open } = Object.groupBy([{ state: 'open' }], ({ state }) => state);\nreturn open;",
+        ],
+        [Unseen("object-foreach", "Object.forEach is not a function", "return Object.forEach({ a: 1 }, (n) => n);")],
+    ),
+]
+
+TOOL = Tool("node", layout, FAMILIES)
