@@ -1,8 +1,6 @@
 """Where a store keeps its files."""
 
-import hashlib
 import os
-import shutil
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -23,18 +21,28 @@ class Home:
         self.cache = self.path / "cache"
         self.logs = self.path / "logs"
         self.run = self.path / "run"
+        # What the hook could not deliver, and what the server remembers of each coding session.
+        self.spool = self.path / "spool"
+        self.sessions = self.path / "sessions"
         self.server_log = self.logs / "server.log"
-        key = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:16]
         fits = len(os.fsencode(self.run / "server.sock")) <= LONGEST_SOCKET_PATH
-        # Not TMPDIR: it differs between clients, and they must all find the same socket.
-        self._sockets = self.run if fits else Path(f"/tmp/mindbus-{os.getuid()}-{key}")
+        self._sockets = self.run if fits else _short_folder(self.path)
         self.server_socket = self._sockets / "server.sock"
         self.redis_socket = self._sockets / "redis.sock"
 
     def create(self) -> None:
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for folder in (self.redis, self.projections, self.cache, self.logs, self.run, self._sockets):
+            for folder in (
+                self.redis,
+                self.projections,
+                self.cache,
+                self.logs,
+                self.run,
+                self.spool,
+                self.sessions,
+                self._sockets,
+            ):
                 folder.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise InvalidInput(
@@ -53,6 +61,9 @@ class Home:
                 f"{self._sockets} is not a folder private to this user. Run as its owner, or give it mode 0700."
             )
 
+    def window_file(self, client_pid: int) -> Path:
+        return self.run / f"window-of-{client_pid}"
+
     def identity(self) -> str:
         """Tells this home's queue and collections from those of other hosts on the same Redis or Qdrant."""
         path = self.path / "id"
@@ -61,7 +72,7 @@ class Home:
         return path.read_text().strip()
 
     def free_bytes(self) -> int:
-        return shutil.disk_usage(self.path).free
+        return (disk := os.statvfs(self.path)).f_bavail * disk.f_frsize
 
     def bytes_used(self) -> int:
         total = 0
@@ -77,3 +88,10 @@ class Home:
                 f"The disk that holds {self.path} is full ({free // 2**20} MB left, "
                 f"{DISK_RESERVE_BYTES // 2**20} MB needed). Free some space and try again; nothing stored is lost."
             )
+
+
+def _short_folder(home: Path) -> Path:
+    import hashlib
+
+    # Not TMPDIR: it differs between clients, and they must all find the same socket.
+    return Path(f"/tmp/mindbus-{os.getuid()}-{hashlib.sha256(os.fsencode(home)).hexdigest()[:16]}")

@@ -46,6 +46,7 @@ _PROSE = {
     "evidence",
     "error",
     "reason",
+    *("message", "pattern", "matched", "exports", "file_path", "track_record", "commands", "code_change", "function"),
 }
 _TIMES = {
     "at",
@@ -65,6 +66,9 @@ _TIMES = {
 }
 _HEADINGS = {"agent_id": "agent", "memory_type": "type", "occurred_at": "when", "set_aside_count": "set aside"}
 _MEMORY_COLUMNS = ["id", "role", "link_type", "weight", "agent_id", "occurred_at", "record", "content"]
+_MODULE_COLUMNS = ["id", "score", "reuse_score", "project", "file_path", "exports"]
+_FIX_COLUMNS = ["id", "agent_id", "track_record", "description", "commands", "code_change"]
+_ERROR_COLUMNS = ["id", "score", "project", "status", "occurrences", "message"]
 _COLUMNS = {
     "list_episodes": ["id", "started_at", "step_count", "agent_id", "ended_at", "title"],
     "list_threads": ["name", "closed", "joined", "members", "invited"],
@@ -79,6 +83,16 @@ _COLUMNS = {
         name: ["id", "depth", "occurred_at", "event_type", "agent_id", "summary"]
         for name in ("event_search", "temporal_causes", "temporal_effects", "temporal_chain")
     },
+    "list_errors": ["id", "occurrences", "status", "project", "last_seen", "error_type", "message"],
+    "insights": ["id", "insight_type", "priority", "summary", "evidence"],
+    "rule_list": ["id", "severity", "status", "confidence", "pattern", "message"],
+    "check_code": ["id", "severity", "line", "matched", "message"],
+    "connections": ["id", "kind", "relation", "link_type", "weight", "content"],
+    **dict.fromkeys(
+        ["list_modules", "find_reusable_code", "check_code_similarity", "modules", "similar"], _MODULE_COLUMNS
+    ),
+    **dict.fromkeys(["fixes", "failed_fixes"], _FIX_COLUMNS),
+    **dict.fromkeys(["matches", "chain"], _ERROR_COLUMNS),
     "doctor": ["check", "result", "detail"],
 }
 
@@ -173,7 +187,8 @@ def _fields(reply: Fields) -> None:
         console.print(Text("\n" + safe(reply["content"])), soft_wrap=True)
     for name, items in tables.items():
         console.print(f"\n{name.replace('_', ' ')}", style="bold")
-        _table(items)
+        columns = _COLUMNS.get(name, [])
+        _table(items, columns if columns and columns[-1] in items[0] else None)
 
 
 def _inbox(reply: Fields) -> None:

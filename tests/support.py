@@ -33,6 +33,29 @@ def contents(listing):
     return [item.content for item in listing]
 
 
+def files_holding(folder, text):
+    forms = [text.encode(), text.lower().encode()]
+    return [path for path in folder.rglob("*") if path.is_file() and any(form in path.read_bytes() for form in forms)]
+
+
+def repository(path, files):
+    """A repository with one commit. Call what it gives to run git there."""
+
+    def git(*arguments):
+        subprocess.run(["git", "-C", path, *arguments], check=True, capture_output=True)
+
+    for name, text in files.items():
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path / name).write_text(text)
+    git("init", "-b", "main")
+    git("config", "user.name", "builder")
+    git("config", "user.email", "builder@example.test")
+    git("add", ".")
+    git("commit", "-m", "Begin")
+    git.path = path
+    return git
+
+
 class Clock:
     """Real time, which a test can move on or pin."""
 

@@ -8,15 +8,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from mindbus.client.protocol import short_hash
+from mindbus.client.repository import find_repository
 from mindbus.core.events import Event, Record
 from mindbus.core.fields import MAX_NAME_LENGTH
 from mindbus.core.operations import Request
 from mindbus.core.replies import Receipt, Reply
-from mindbus.errors import Conflict, MindbusError
+from mindbus.errors import Conflict, MindbusError, NotAllowed, NotFound
 from mindbus.families.agents import AgentActive, AgentAppeared, ProjectNamed
 from mindbus.log.event_log import Appended, ForeignLog, Stale
 from mindbus.projections.families import agents, tasks
@@ -55,6 +56,8 @@ class Caller:
     is_remote: bool = False
     # In milliseconds; says what the caller means by "yesterday".
     utc_offset: int = 0
+    # A step from the hook's spool, whose answer nobody waits for.
+    is_late: bool = False
     request_id: str = field(default_factory=lambda: os.urandom(16).hex())
 
 
@@ -156,6 +159,19 @@ class Call:
     def check_interruption(self) -> None:
         if self._interruption:
             raise self._interruption
+
+    def local_path(self, given: str | os.PathLike[str], *, remedy: str = "Call from the server's host.") -> Path:
+        if self.caller.is_remote:
+            raise NotAllowed(f"The server reads no file for a remote caller. {remedy}")
+        path = Path(os.path.realpath(Path(self.caller.directory or "/", os.path.expanduser(given))))  # noqa: PTH111
+        if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises for a name that is too long)
+            raise NotFound(f"There is no file or folder {str(path)!r:.300}. Check the path.")
+        return path
+
+    def project_at(self, folder: Path | None) -> str | None:
+        """The project that a folder belongs to, unless the caller has named one."""
+        repository = find_repository(folder) if folder and not self.caller.project else None
+        return self.project_of(str(repository)) if repository else self.default_project()
 
     def default_project(self) -> str | None:
         path = self.caller.repository

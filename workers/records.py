@@ -12,8 +12,9 @@ from mindbus.errors import InvalidInput
 from mindbus.families.catalog import Scoped
 from mindbus.families.links import LinkSet
 from mindbus.families.memories import MemoryOperations, MemoryUpdated, Remembered, Storing, agent_audience
-from mindbus.projections import lookup
+from mindbus.projections import lookup, records
 from mindbus.projections.families import entities
+from mindbus.projections.search.selection import label
 from mindbus.projections.view import View
 from mindbus.workers.audiences import audience_asked, fingerprint_of
 from mindbus.workers.decision import Decision, no_such_memory
@@ -46,6 +47,28 @@ def keep(
     return remembering.add(as_remember(request, content=content, **fields), kind, parts=plain)
 
 
+def existing(decision: Decision, kind: str, parts: Parts) -> sqlite3.Row | None:
+    """The record that has the audience and the identity of these parts."""
+    keys = records.labelled(decision.view, kind, [label("identity", _hashed_identity(kind, parts))])
+    rows = (decision.memory(memory_id) for memory_id in lookup.ids_of(decision.view, keys).values())
+    return next((row for row in rows if row["audience"] == parts.audience), None)
+
+
+def keep_one(
+    decision: Decision, request: Storing, project: str | None, kind: str, content: str, parts: Parts, **fields: Any
+) -> tuple[str, sqlite3.Row | None]:
+    """Store a record unless its audience has one with that identity. Gives the id, and the row if it was there."""
+    parts = replace(parts, audience=parts.audience or audience_wanted(decision, request))
+    if row := existing(decision, kind, parts):
+        return row["id"], row
+    parts = replace(parts, details={**parts.details, "identity": _hashed_identity(kind, parts)})
+    return keep(decision, request, project, kind, content, parts, **fields).id, None
+
+
+def _hashed_identity(kind: str, parts: Parts) -> str:
+    return fingerprint_of(kind, "", parts.identity or "")
+
+
 def audience_wanted(decision: Decision, request: Storing) -> str:
     """The audience that `keep` would give a record without sources."""
     if isinstance(request, Scoped) and request.scope.startswith(agent_audience("")):
@@ -55,6 +78,7 @@ def audience_wanted(decision: Decision, request: Storing) -> str:
 
 def rewrite(decision: Decision, row: sqlite3.Row, content: str, details: Mapping[str, Any]) -> None:
     MemoryOperations.remember.validate({"content": content})
+    details = {"identity": details_of(row).get("identity"), **details}
     changes: dict[str, Any] = {} if as_details(details) == details_of(row) else {"details": as_details(details)}
     if content != row["content"]:
         fingerprint = fingerprint_of(row["kind"], row["audience"], content)

@@ -24,6 +24,7 @@ from mindbus.settings import Settings
 from mindbus.workers.call import HANDLERS, Call
 from mindbus.workers.jobs.runner import JobRunner
 from mindbus.workers.projector import Projector
+from mindbus.workers.redacting import without_secrets
 
 # How long a call waits for Redis to come back, as from a restart.
 OUTAGE_SECONDS = 8.0
@@ -62,6 +63,7 @@ class Service:
 
     def perform(self, call: Call, operation: AnyOperation, arguments: Mapping[str, Any]) -> Reply:
         request = operation.validate(arguments)
+        call.warnings += without_secrets(operation, request)
         self._calls.add(call)
         try:
             if self._interruption:

@@ -1,7 +1,6 @@
 """One kept-alive HTTP connection on a Unix socket. http.client is slower to import and to call, and cannot await."""
 
 import socket
-from collections.abc import Mapping
 from contextlib import suppress
 
 from httptools import HttpParserError, HttpResponseParser
@@ -46,13 +45,6 @@ class Connection:
 
     def __del__(self) -> None:
         self.close()
-
-    @staticmethod
-    def request(path: str, headers: Mapping[str, str], body: bytes) -> bytes:
-        """Header values must be percent-encoded already."""
-        lines = [f"POST {path} HTTP/1.1", "host: localhost", "content-type: application/json"]
-        lines += [f"content-length: {len(body)}", *(f"{name}: {value}" for name, value in headers.items()), "\r\n"]
-        return "\r\n".join(lines).encode("ascii") + body
 
     def exchange(self, request: bytes, timeout: float) -> tuple[int, bytes]:
         self._socket.settimeout(timeout)

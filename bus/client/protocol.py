@@ -14,19 +14,6 @@ from mindbus.core.fields import MAX_REQUEST_BYTES
 from mindbus.errors import InvalidInput, MindbusError, TooLarge, error_for
 from mindbus.version import VERSION
 
-DEFAULT_AGENT = "default"
-
-# Percent-encoded, since names and paths need not be ASCII.
-AGENT_HEADER = "mindbus-agent"
-PROJECT_HEADER = "mindbus-project"
-REPOSITORY_HEADER = "mindbus-repository"
-UTC_OFFSET_HEADER = "mindbus-utc-offset"
-DIRECTORY_HEADER = "mindbus-directory"
-REMOTE_HEADER = "mindbus-remote"
-BUILD_HEADER = "mindbus-build"
-REDIS_HEADER = "mindbus-redis"
-REQUEST_ID_HEADER = "idempotency-key"
-
 
 def short_hash(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:24]

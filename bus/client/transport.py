@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Self
 from urllib.parse import quote
 
-from mindbus.client import protocol
+from mindbus.client import headers, protocol
 from mindbus.client.connection import Connection
 from mindbus.client.launcher import ensure_server, replace_outdated_server
 from mindbus.client.repository import find_repository
@@ -38,19 +38,19 @@ class Transport:
         self.timeout = timeout
         project = project or os.environ.get("MINDBUS_PROJECT")
         try:
-            self.agent = check_agent_name(agent or os.environ.get("MINDBUS_AGENT") or protocol.DEFAULT_AGENT)
+            self.agent = check_agent_name(agent or os.environ.get("MINDBUS_AGENT") or headers.DEFAULT_AGENT)
             project = project and check_name(project)
         except ValueError as error:
             raise InvalidInput(f"agent or project: {error}.") from None
         redis_url = os.environ.get("MINDBUS_REDIS_URL")
-        self._headers = _encoded(
+        self._headers = headers.encoded(
             {
-                protocol.AGENT_HEADER: self.agent,
-                protocol.PROJECT_HEADER: project,
-                protocol.REPOSITORY_HEADER: find_repository(),
-                protocol.UTC_OFFSET_HEADER: str(time.localtime().tm_gmtoff),
-                protocol.BUILD_HEADER: protocol.BUILD,
-                protocol.REDIS_HEADER: redis_url and protocol.short_hash(redis_url),
+                headers.AGENT: self.agent,
+                headers.PROJECT: project,
+                headers.REPOSITORY: find_repository(),
+                headers.UTC_OFFSET: str(time.localtime().tm_gmtoff),
+                headers.BUILD: protocol.BUILD,
+                headers.REDIS: redis_url and protocol.short_hash(redis_url),
             }
         )
         self._is_remote = False
@@ -60,9 +60,7 @@ class Transport:
         """The same connections on behalf of a caller from the network, who gets nothing of this process's context."""
         remote = copy.copy(self)
         remote.agent, remote._is_remote = agent, True
-        remote._headers = _encoded(
-            {protocol.AGENT_HEADER: agent, protocol.PROJECT_HEADER: project, protocol.REMOTE_HEADER: "1"}
-        )
+        remote._headers = headers.encoded({headers.AGENT: agent, headers.PROJECT: project, headers.REMOTE: "1"})
         return remote
 
     def close(self) -> None:
@@ -113,11 +111,11 @@ class Transport:
     def _prepare(
         self, operation: AnyOperation, arguments: Mapping[str, Any], request_id: str | None
     ) -> tuple[bytes, float]:
-        headers = self._headers | {protocol.REQUEST_ID_HEADER: quote(request_id or os.urandom(16).hex())}
+        stated = self._headers | {headers.REQUEST_ID: quote(request_id or os.urandom(16).hex())}
         if not self._is_remote:
             with suppress(OSError):
-                headers |= _encoded({protocol.DIRECTORY_HEADER: os.getcwd()})  # noqa: PTH109
-        request = Connection.request(f"/v1/{operation.name}", headers, protocol.encode_arguments(arguments))
+                stated |= headers.encoded({headers.DIRECTORY: os.getcwd()})  # noqa: PTH109
+        request = headers.request(f"/v1/{operation.name}", stated, protocol.encode_arguments(arguments))
         return request, self.timeout + (LENGTHY_TIMEOUT_SECONDS if operation.lengthy else operation.wait_in(arguments))
 
     @contextmanager
@@ -155,10 +153,6 @@ class Transport:
         if operation.effect == "read":
             return Unavailable(message)
         return OutcomeUnknown(f"{message} This {operation.name} may or may not have been stored.")
-
-
-def _encoded(headers: Mapping[str, str | os.PathLike[str] | None]) -> dict[str, str]:
-    return {name: quote(os.fsencode(value)) for name, value in headers.items() if value}
 
 
 def _checked(status: int, reply: bytes) -> bytes:

@@ -5,15 +5,19 @@ from mindbus.families.agents import AgentOperations
 from mindbus.families.aliases import AliasOperations
 from mindbus.families.beliefs import BeliefOperations
 from mindbus.families.catalog import CatalogOperations
+from mindbus.families.code import CodeOperations
 from mindbus.families.continuity import ContinuityOperations
 from mindbus.families.entities import EntityOperations
 from mindbus.families.episodes import EpisodeOperations
+from mindbus.families.failures import FailureOperations
 from mindbus.families.graph import GraphOperations
 from mindbus.families.handoffs import HandoffOperations
 from mindbus.families.history import HistoryOperations
+from mindbus.families.hooks import HookOperations
 from mindbus.families.ingest import IngestOperations
 from mindbus.families.journal import JournalOperations
 from mindbus.families.knowledge import KnowledgeOperations
+from mindbus.families.learning import LearningOperations
 from mindbus.families.leases import LeaseOperations
 from mindbus.families.links import LinkOperations
 from mindbus.families.memories import MemoryOperations
@@ -51,6 +55,10 @@ class AllOperations(
     ReportOperations,
     TaskOperations,
     TriggerOperations,
+    FailureOperations,
+    CodeOperations,
+    LearningOperations,
+    HookOperations,
     HistoryOperations,
     StatusOperations,
 ):

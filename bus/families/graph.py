@@ -13,6 +13,7 @@ class Neighbor(Memory):
     """`direction` is out if the link starts at the memory that you came from, else in. A path's start has none."""
 
     link_type: str | None = None
+    relation: str | None = None
     weight: float | None = None
     direction: str | None = None
 

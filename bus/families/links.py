@@ -33,6 +33,10 @@ class LinkSet(Event):
     # A family's finer name for it, such as triggered_by or mentions.
     relation: str | None = None
 
+    @classmethod
+    def between(cls, source_id: str, target_id: str, link_type: str, relation: str, weight: float) -> "LinkSet":
+        return cls(source_id=source_id, target_id=target_id, link_type=link_type, relation=relation, weight=weight)
+
     def subjects(self, agent: str) -> Sequence[str]:
         # Two causes stated at once could close a circle.
         return ["causes"] if self.link_type == "causal" and self.relation else []

@@ -29,7 +29,8 @@ MemoryType = Literal["episodic", "semantic", "procedural", "affective", "prospec
 Visibility = Literal["shared", "private", "thread"]
 Kind = Literal[
     "note", "message", "episode", "procedure", "schema", "intention", "session", "task", "handoff", "event",
-    "decision", "entity", "fact", "trigger", "belief", "affect",
+    "decision", "entity", "fact", "trigger", "belief", "affect", "error", "solution", "commit", "module", "rule",
+    "insight",
 ]  # fmt: skip
 # These say that something is so. The same words again reinforce one, and close ones are pointed out.
 STATEMENT_KINDS = ("note", "procedure", "schema", "intention", "decision")
@@ -282,7 +283,14 @@ class Memories(Listing[Memory]):
     pass
 
 
-class Storing(Parameters):
+class MayHoldSecrets(Parameters):
+    _: KW_ONLY
+    allow_secrets: Annotated[bool, about("Store keys, tokens and passwords, which are else redacted.", rare=True)] = (
+        False
+    )
+
+
+class Storing(MayHoldSecrets):
     """What every operation that stores a memory takes."""
 
     _: KW_ONLY
@@ -364,7 +372,7 @@ class ListMemories(Filters, Request[Memories]):
     deleted: Annotated[bool, about("List your own deleted memories instead, to restore one.")] = False
 
 
-class UpdateMemory(ClaimedIdentity, Request[MemoryDetails]):
+class UpdateMemory(ClaimedIdentity, MayHoldSecrets, Request[MemoryDetails]):
     """Correct a memory in place. To keep the old fact as history, use remember with supersedes instead."""
 
     memory_id: MemoryId

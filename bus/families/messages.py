@@ -22,9 +22,9 @@ from mindbus.core.fields import (
     check_agent_name,
     check_thread_name,
 )
-from mindbus.core.operations import Operation, Parameters, Request
+from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
-from mindbus.families.memories import SHARED_AUDIENCE, MemoryStored, agent_audience, thread_audience
+from mindbus.families.memories import SHARED_AUDIENCE, MayHoldSecrets, MemoryStored, agent_audience, thread_audience
 
 THREAD_ADDRESS = thread_audience("")
 
@@ -160,7 +160,7 @@ class Answer(Reply):
         return self.reply is not None
 
 
-class Sending(Parameters):
+class Sending(MayHoldSecrets):
     to: Annotated[str, AfterValidator(check_address), about("An agent's name, all, or thread:NAME.")]
     content: Annotated[Text, about("The message.")]
     _: KW_ONLY

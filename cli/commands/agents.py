@@ -1,7 +1,9 @@
 """How an agent plugs in: `mindbus mcp` and `mindbus setup`."""
 
+import atexit
 import itertools
 import os
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -63,7 +65,12 @@ def _free_name(home: Home, agent: str) -> str:
     """The first of NAME, NAME-2, ... that no running window holds. This process holds it until it ends."""
     home.create()
     names = itertools.chain([agent], (f"{agent}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if ProcessLock(home, f"window-{short_hash(name)}").acquire() is not None)
+    name = next(name for name in names if ProcessLock(home, f"window-{short_hash(name)}").acquire() is not None)
+    # For the hook, which the same client starts.
+    window = home.window_file(os.getppid())
+    window.write_text(name, encoding="utf-8")
+    atexit.register(window.unlink, missing_ok=True)
+    return name
 
 
 def setup(
@@ -74,6 +81,7 @@ def setup(
     separate_windows: SeparateWindows = False,
     max_tokens: MaxTokens = None,
     scope: Annotated[Scope, typer.Option(help="For all your projects, or for the current folder.")] = Scope.user,
+    hooks: Annotated[bool, typer.Option(help="For claude-code, also install mindbus-hook.")] = True,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take out what setup put in.")] = False,
     output: OutputOption = None,
@@ -82,12 +90,19 @@ def setup(
     session = Session.of(context, output, agent)
     # The home is spelt out, because some clients pass their servers no variables.
     command = mindbus_command("--home", str(session.home.path), "mcp", "--tools", tools.value)
-    command += ["--agent", session.transport.agent] if session.agent else ["--default-agent", client.value]
+    identity = ["--agent", session.transport.agent] if session.agent else ["--default-agent", client.value]
+    command += identity
     command += ["--separate-windows"] * separate_windows
     command += ["--max-tokens", str(max_tokens)] if max_tokens else []
-    changes = plan_setup(client, scope, Path.cwd(), None if remove else command)
+    hook = [*_hook_program(), "--home", str(session.home.path), *identity]
+    changes = plan_setup(client, scope, Path.cwd(), None if remove else command, None if remove or not hooks else hook)
     if not dry_run:
         for change in changes:
             change.apply()
     items = [{"action": change.action(dry_run), "file": str(change.path)} for change in changes]
     session.show("setup", {"dry_run": dry_run, "command": [] if remove else command, "items": items})
+
+
+def _hook_program() -> list[str]:
+    script = Path(sys.executable).with_name("mindbus-hook")
+    return [str(script)] if script.exists() else [sys.executable, "-P", "-m", "mindbus.cli.hook.main"]

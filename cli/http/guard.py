@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mindbus.cli.http.tokens import Tokens
-from mindbus.client import protocol
+from mindbus.client import headers, protocol
 from mindbus.client.transport import Transport
 from mindbus.errors import MindbusError, NotAllowed
 
@@ -43,27 +43,27 @@ class Guard:
         self._is_on_every_address = bound_to in ("0.0.0.0", "::")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
+        stated = Headers(scope=scope)
         try:
-            self._check_address(headers)
-            agent, token = self._authenticate(headers)
-            if int(headers.get("content-length") or 0) > MAX_BODY_BYTES:
+            self._check_address(stated)
+            agent, token = self._authenticate(stated)
+            if int(stated.get("content-length") or 0) > MAX_BODY_BYTES:
                 raise protocol.request_too_large(MAX_BODY_BYTES)
         except MindbusError as error:
             await error_response(error)(scope, receive, send)
             return
-        scope["transport"] = self._transport.for_remote(agent, unquote(headers.get(protocol.PROJECT_HEADER, "")))
+        scope["transport"] = self._transport.for_remote(agent, unquote(stated.get(headers.PROJECT, "")))
         scope["is_still_allowed"] = lambda: self._tokens.agent_of(token) == agent
         # By this the SDK keeps one agent out of another's MCP session.
         scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=agent, scopes=[]))
         await self._app(scope, receive, send)
 
-    def _check_address(self, headers: Headers) -> None:
+    def _check_address(self, stated: Headers) -> None:
         """A foreign Host or Origin is how a web page in the user's browser would reach this port."""
-        host = headers.get("host", "").lower()
+        host = stated.get("host", "").lower()
         if not self._is_our_host(host):
             raise NotAllowed("The Host header is not one of this server's. Start it with --allow-host NAME to add one.")
-        origin = headers.get("origin")
+        origin = stated.get("origin")
         if origin is not None and origin.lower() not in {f"http://{host}", f"https://{host}", *self._origins}:
             raise NotAllowed("Requests from this Origin are refused. Start the server with --allow-origin to allow it.")
 
@@ -77,8 +77,8 @@ class Guard:
                 )
         return False
 
-    def _authenticate(self, headers: Headers) -> tuple[str, str]:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
+    def _authenticate(self, stated: Headers) -> tuple[str, str]:
+        scheme, _, token = stated.get("authorization", "").partition(" ")
         agent = self._tokens.agent_of(token.strip()) if scheme.lower() == "bearer" else None
         if agent is None:
             raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with a token from `mindbus token create AGENT`.")

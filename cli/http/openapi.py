@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from mindbus.client import protocol
+from mindbus.client import headers
 from mindbus.core.operations import OPERATIONS
 from mindbus.version import VERSION
 
@@ -20,8 +20,8 @@ _ERROR = {
 _HEADERS = [
     {"name": name, "in": "header", "schema": _TEXT, "description": description}
     for name, description in [
-        (protocol.REQUEST_ID_HEADER, "A write sent again with the same key within an hour is stored once."),
-        (protocol.PROJECT_HEADER, "The default project for what is stored, percent-encoded."),
+        (headers.REQUEST_ID, "A write sent again with the same key within an hour is stored once."),
+        (headers.PROJECT, "The default project for what is stored, percent-encoded."),
     ]
 ]
 

@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from mindbus.cli.http.guard import MAX_BODY_BYTES
 from mindbus.cli.http.openapi import openapi
-from mindbus.client import protocol
+from mindbus.client import headers, protocol
 from mindbus.client.transport import Transport
 from mindbus.core.fields import MAX_LIST_LENGTH
 from mindbus.core.operations import OPERATIONS
@@ -31,7 +31,7 @@ async def _operation(request: Request) -> Response:
     arguments = await read_arguments(request, MAX_BODY_BYTES)
     transport: Transport = request.scope["transport"]
     # With the body, so that a key used again for something else does not swallow that write.
-    key = request.headers.get(protocol.REQUEST_ID_HEADER)
+    key = request.headers.get(headers.REQUEST_ID)
     request_id = key and protocol.short_hash(json.dumps([key, arguments], sort_keys=True))
     call = asyncio.create_task(transport.call_async(operation, arguments, request_id))
     # A wait must end with its client, or mail would be marked read for nobody.

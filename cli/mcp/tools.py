@@ -22,7 +22,7 @@ TEXT_OFFSET = "text_offset"
 
 FIND_TOOLS = types.Tool(
     name="find_tools",
-    description="Find more tools for call_tool: leases, ask, hand-offs, entities, procedures, threads, history.",
+    description="Find more tools for call_tool: errors and fixes, leases, ask, hand-offs, procedures, history.",
     input_schema={
         "type": "object",
         "properties": {"query": {"type": "string", "description": "What you want to do. Leave out to list all names."}},

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from mindbus.cli.mcp.guide import GUIDE
-from mindbus.cli.setup.edits import Change, edit_guide, edit_servers
+from mindbus.cli.setup.edits import Change, edit_guide, edit_hooks, edit_servers
 from mindbus.errors import InvalidInput
 
 CURSOR_RULE_HEADER = "---\ndescription: When to use the mindbus memory\nalwaysApply: true\n---\n"
@@ -23,14 +23,20 @@ class Scope(StrEnum):
     project = "project"
 
 
-def plan_setup(client: ClientName, scope: Scope, project: Path, command: list[str] | None) -> list[Change]:
+def plan_setup(
+    client: ClientName, scope: Scope, project: Path, command: list[str] | None, hook: list[str] | None
+) -> list[Change]:
     """Every file is read before any is written, so one that is unreadable stops the lot. No command means removal."""
     servers, guide = _project_files(client, project) if scope is Scope.project else _user_files(client)
     entry = command and {"command": command[0], "args": command[1:]}
     if entry and client is ClientName.claude_code:
         entry = {"type": "stdio", **entry}
     header = CURSOR_RULE_HEADER if client is ClientName.cursor else ""
-    return [edit_servers(servers, entry or None), edit_guide(guide, GUIDE if command else None, header)]
+    changes = [edit_servers(servers, entry or None), edit_guide(guide, GUIDE if command else None, header)]
+    if client is ClientName.claude_code:
+        folder = project / ".claude" if scope is Scope.project else guide.parent
+        changes.append(edit_hooks(folder / "settings.json", hook))
+    return changes
 
 
 def _user_files(client: ClientName) -> tuple[Path, Path]:

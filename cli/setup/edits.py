@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import shlex
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,14 @@ from mindbus.files import write_atomically
 SERVER_NAME = "mindbus"
 BEGIN, END = "<!-- mindbus: begin -->", "<!-- mindbus: end -->"
 _OUR_BLOCK = re.compile(rf"(\n?){re.escape(BEGIN)}(?:(?!{re.escape(BEGIN)}).)*?{re.escape(END)}\n?", re.DOTALL)
+HOOK_MATCHERS = {
+    "SessionStart": None,
+    "UserPromptSubmit": None,
+    "PostToolUse": "Bash|PowerShell|Write|Edit|MultiEdit",
+    "PostToolUseFailure": "Bash|PowerShell",
+}
+HOOK_TIMEOUT_SECONDS = 5
+_OUR_HOOK = re.compile(r"(?:^|[/ ])mindbus(?:-hook|\.cli\.hook\.main)(?:[' ]|$)")
 _BOM = codecs.BOM_UTF8.decode()
 
 
@@ -46,14 +55,8 @@ class Change:
 def edit_servers(path: Path, entry: Mapping[str, Any] | None) -> Change:
     import tomlkit
 
-    before = _read(path)
-    text, is_toml = _plain(before), path.suffix == ".toml"
-    try:
-        document: Any = (
-            tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}", object_pairs_hook=_no_repeats)
-        )
-    except (ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
-        raise _left_alone(path, f"it is not valid {'TOML' if is_toml else 'JSON'}: {error}") from error
+    before, is_toml = _read(path), path.suffix == ".toml"
+    document = _parsed(path, before)
     key = "mcp_servers" if is_toml else "mcpServers"
     servers = document.get(key, {}) if isinstance(document, MutableMapping) else None
     ours = servers.get(SERVER_NAME, {}) if isinstance(servers, MutableMapping) else None
@@ -72,12 +75,54 @@ def edit_servers(path: Path, entry: Mapping[str, Any] | None) -> Change:
         if key not in document:
             document[key] = tomlkit.table(is_super_table=True) if is_toml else {}
         document[key][SERVER_NAME] = dict(entry)
-    indent = re.search(r"^[ \t]+", text, re.MULTILINE)
-    after = (
-        tomlkit.dumps(document)
-        if is_toml
-        else json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False)
-    )
+    return _rewritten(path, before, document)
+
+
+def edit_hooks(path: Path, command: list[str] | None) -> Change:
+    """Claude Code's settings. A handler is ours if it runs our hook, wherever that was installed."""
+    before = _read(path)
+    document, original = _parsed(path, before), _parsed(path, before)
+    hooks = document.setdefault("hooks", {}) if isinstance(document, dict) else None
+    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in HOOK_MATCHERS):
+        raise _left_alone(path, "`hooks` is not a table of lists")
+    for event, matcher in HOOK_MATCHERS.items():
+        handler = {"type": "command", "command": shlex.join(command or []), "timeout": HOOK_TIMEOUT_SECONDS}
+        ours = ({"matcher": matcher} if matcher else {}) | {"hooks": [handler]}
+        groups = [each if command and each == ours else _without_our_hook(each) for each in hooks.get(event, [])]
+        groups = [each for each in groups if each is not None] + [ours] * (bool(command) and ours not in groups)
+        if groups:
+            hooks[event] = groups
+        elif hooks.get(event):
+            del hooks[event]
+    if not hooks and original.get("hooks") != {}:
+        del document["hooks"]
+    return Change(path, before, before) if document == original else _rewritten(path, before, document)
+
+
+def _without_our_hook(group: Any) -> Any:
+    handlers = group.get("hooks") if isinstance(group, dict) else None
+    if not isinstance(handlers, list) or not handlers:
+        return group
+    theirs = [each for each in handlers if not (isinstance(each, dict) and _OUR_HOOK.search(str(each.get("command"))))]
+    return group | {"hooks": theirs} if theirs else None
+
+
+def _parsed(path: Path, before: str | None) -> Any:
+    import tomlkit
+
+    text, is_toml = _plain(before), path.suffix == ".toml"
+    try:
+        return tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}", object_pairs_hook=_no_repeats)
+    except (ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
+        raise _left_alone(path, f"it is not valid {'TOML' if is_toml else 'JSON'}: {error}") from error
+
+
+def _rewritten(path: Path, before: str | None, document: Any) -> Change:
+    indent = re.search(r"^[ \t]+", _plain(before), re.MULTILINE)
+    if path.suffix == ".toml":
+        after = document.as_string()
+    else:
+        after = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False)
     after = after.rstrip("\n").encode(errors="backslashreplace").decode() + "\n"
     return Change(path, before, None if after.strip() in ("", "{}") else _styled_like(before, after))
 

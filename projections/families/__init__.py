@@ -6,6 +6,7 @@ from mindbus.projections.families import (  # noqa: F401
     agents,
     continuity,
     episodes,
+    failures,
     history,
     knowledge,
     leases,

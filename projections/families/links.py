@@ -19,7 +19,8 @@ _WEIGHT_NOW = f"(weight / (1 + max(:now - used_at, 0) / {FADE}.0))"
 # The unary plus keeps SQLite from probing every pair of keys.
 _BETWEEN_KEYS = "source IN (SELECT value FROM json_each(:keys)) AND +target IN (SELECT value FROM json_each(:keys))"
 _AT_KEYS = " UNION ALL ".join(
-    f"""SELECT {here} AS here, {there} AS other, link_type, {_WEIGHT_NOW} AS weight, '{direction}' AS direction
+    f"""SELECT {here} AS here, {there} AS other, link_type, {_WEIGHT_NOW} AS weight, '{direction}' AS direction,
+    relation
     FROM json_each(:keys) wanted CROSS JOIN links ON {here} = wanted.value CROSS JOIN visible m ON m.key = {there}"""
     for here, there, direction in [("source", "target", "out"), ("target", "source", "in")]
 )
@@ -71,8 +72,8 @@ def strengthen(db: sqlite3.Connection, record: Record, event: MemoriesAccessed) 
 def neighbours(view: View, key: int, limit: int, now: int) -> tuple[list[sqlite3.Row], int]:
     """Each linked memory once, by its strongest link."""
     return view.page(
-        "other, link_type, weight, direction",
-        f"(SELECT other, link_type, max(weight) AS weight, direction FROM ({_AT_KEYS}) GROUP BY other)",
+        "other, link_type, weight, direction, relation",
+        f"(SELECT other, link_type, max(weight) AS weight, direction, relation FROM ({_AT_KEYS}) GROUP BY other)",
         "weight DESC, other DESC",
         limit=limit,
         keys=[key],
@@ -114,3 +115,26 @@ def strongest(view: View, key: int, limit: int, now: int) -> tuple[list[Link], i
         now=now,
     )
     return [Link(id=link_id(*row[:3]), **row) for row in rows], omitted
+
+
+def related(view: View, keys: list[int], relations: list[str]) -> list[sqlite3.Row]:
+    """The links of some relations at these memories, either way, oldest end first."""
+    return view.rows(
+        """SELECT s.key AS source, t.key AS target, relation FROM links
+        CROSS JOIN visible s ON s.key = source CROSS JOIN visible t ON t.key = target
+        WHERE (source IN (SELECT value FROM json_each(:keys)) OR target IN (SELECT value FROM json_each(:keys)))
+        AND relation IN (SELECT value FROM json_each(:relations)) ORDER BY 1, 2""",
+        keys=keys,
+        relations=relations,
+    )
+
+
+def weight_of(view: View, source: int, target: int, link_type: str, now: int) -> float | None:
+    row = view.row(
+        f"SELECT {_WEIGHT_NOW} FROM links WHERE source = :source AND target = :target AND link_type = :link_type",
+        source=source,
+        target=target,
+        link_type=link_type,
+        now=now,
+    )
+    return float(row[0]) if row else None

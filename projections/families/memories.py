@@ -51,7 +51,17 @@ table("occurrences", "memory INTEGER, at INTEGER, PRIMARY KEY (memory, at)")
 table("supersessions", "old INTEGER, new INTEGER, PRIMARY KEY (old, new)", "(new)")
 
 # The details that a record can be looked up and filtered by. Names and topics are compared as `name_key` makes them.
-LABELLED_DETAILS = ("category", "scope", "event_type", "entity_type", "about")
+LABELLED_DETAILS = (
+    "category",
+    "scope",
+    "event_type",
+    "entity_type",
+    "about",
+    "identity",
+    "fingerprint",
+    "shapes",
+    "language",
+)
 NAMING_DETAILS = ("names", "topic")
 # A repeat changes no detail but these, and only upwards.
 _RAISED = frozenset({"confidence", "trust"})

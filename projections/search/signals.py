@@ -10,7 +10,7 @@ import sqlite3
 import numpy as np
 from numpy.typing import NDArray
 
-from mindbus.client.protocol import DEFAULT_AGENT
+from mindbus.client.headers import DEFAULT_AGENT
 from mindbus.core.times import DAY, HOUR
 from mindbus.projections.families.knowledge import reliability
 from mindbus.projections.search.pool import Pool

@@ -43,7 +43,7 @@ def spread(view: View, sources: Mapping[int, float], now: int) -> dict[int, Arri
     frontier = {key: Arrival(points, 1.0) for key, points in sources.items()}
     for hop in range(HOPS):
         arrivals: dict[int, Arrival] = {}
-        for key, other, link_type, weight, _ in (
+        for key, other, link_type, weight, *_ in (
             links.all_at(view, list(frontier), now, MOST_FOLLOWED) if frontier else ()
         ):
             before = frontier[key]

@@ -43,7 +43,13 @@ def test_every_operation_has_a_handler():
 
 def test_a_method_has_its_declared_signature_and_description(tmp_path):
     bus = mindbus.connect("builder", home=tmp_path)
-    assert list(inspect.signature(bus.send_message).parameters) == ["to", "content", "in_reply_to", "tags"]
+    assert list(inspect.signature(bus.send_message).parameters) == [
+        "to",
+        "content",
+        "allow_secrets",
+        "in_reply_to",
+        "tags",
+    ]
     assert bus.send_message.__doc__.startswith("Send a message.")
     with pytest.raises(TypeError, match="tgas"):
         bus.remember("x", tgas=["db"])

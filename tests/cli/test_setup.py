@@ -1,4 +1,5 @@
 import json
+import subprocess
 import tomllib
 
 import pytest
@@ -51,10 +52,10 @@ def test_twice_over_anothers_settings_and_out_again(setup, user, client):
         )
     config.chmod(0o640)
     before = snapshot(user)
-    assert [item["action"] for item in setup(client, "--dry-run")["items"]] == ["would be updated"] * 2
+    assert [item["action"] for item in setup(client, "--dry-run")["items"][:2]] == ["would be updated"] * 2
     assert snapshot(user) == before
     setup(client)
-    assert [item["action"] for item in setup(client)["items"]] == ["unchanged"] * 2
+    assert [item["action"] for item in setup(client)["items"]] == ["unchanged"] * (2 + (client == "claude-code"))
     assert (list(servers_in(config)), config.stat().st_mode & 0o777) == (["other", "mindbus"], 0o640)
     assert guide.read_text().count("`orient`") == 1
     setup(client, "--remove")
@@ -93,3 +94,23 @@ def test_a_linked_file_and_the_users_additions_survive_an_update(setup, user):
         ["--tools", "cerebro", "--agent", "builder"],
         True,
     )
+
+
+def test_hooks_go_in_once_beside_another_tools_and_come_out_alone(setup, user):
+    theirs = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit"}]}
+    stale = {"hooks": [{"type": "command", "command": "'/old place/mindbus-hook' --home /x"}]}
+    settings = user / ".claude/settings.json"
+    settings.parent.mkdir()
+    settings.write_text(json.dumps({"model": "big", "hooks": {"PostToolUse": [theirs, stale]}}))
+    for _ in range(2):
+        setup("claude-code")
+    hooks = json.loads(settings.read_text())["hooks"]
+    assert {event: len(groups) for event, groups in hooks.items()} == {
+        "PostToolUse": 2,
+        "PostToolUseFailure": 1,
+        "SessionStart": 1,
+        "UserPromptSubmit": 1,
+    }
+    assert subprocess.run(hooks["PostToolUse"][1]["hooks"][0]["command"], shell=True, input=b"{}").returncode == 0
+    setup("claude-code", "--remove")
+    assert json.loads(settings.read_text()) == {"model": "big", "hooks": {"PostToolUse": [theirs]}}

@@ -7,8 +7,13 @@ from mindbus import MindbusError
 from mindbus.core.operations import OPERATIONS
 from mindbus.core.parameters import parameters_of
 
+CODE = "def stripes(a, b):\n    return [x * b for x in a if x > 0 and b]"
 VALUES = {
-    "query": ["zebra"],
+    "query": ["zebra", "KeyError: 'stripes'"],
+    "source_code": [CODE],
+    "purpose": ["zebra"],
+    "context": ["KeyError: 'stripes'"],
+    "include_disabled": [True],
     "include_superseded": [True],
     "include_read": [True],
     "explain": [True],
@@ -51,7 +56,7 @@ def hide_things(builder, public):
             builder.store_procedure("groom the zebra", **tagged).id,
             builder.create_schema("zebra pattern", [note], tags=["zebra"]).id,
         ]
-        ids += hide_records(builder, public, where)
+        ids += hide_records(builder, public, where) + hide_errors(builder, public, where)
         ids += builder.ingest_file("zebra.txt", content="zebra file", **where).ids
     builder.recall("zebra")
     return ids
@@ -77,12 +82,26 @@ def hide_records(builder, public, where):
     ]
 
 
+def hide_errors(builder, public, where):
+    (error,) = {builder.report_error("KeyError: 'stripes'", task_context="zebra", **where).id for _ in range(5)}
+    fix = builder.report_solution(public[8], "zebra fix", code_change="-stripes = zebra", **where).id
+    builder.report_attempt(error, fix, success=True)
+    builder.learn()
+    return [
+        error,
+        fix,
+        builder.rule_add("stripes", "zebra rule", **where).id,
+        builder.register_code(CODE, "zebra.py", **where).id,
+    ]
+
+
 def test_no_read_tells_an_outsider_anything(builder, tester):
     public = [builder.remember(text).id for text in ("alpha", "beta", "gamma")] + [
         builder.episode_start("open work").id
     ]
     public += [tester.task_add("open task").id, builder.event_add("open event", "result").id]
     public += [builder.entity_create("Alice", "person").id, tester.send_message("all", "open mail").id]
+    public += [tester.report_error("KeyError: 'stripes'").id]
     tester.belief_set("stripes", "none")
     counting = ["memory_health", "memory_graph_stats", "emotional_summary", "list_tags"]
     counts = [getattr(tester, name)() for name in counting]
@@ -100,7 +119,7 @@ def test_no_read_tells_an_outsider_anything(builder, tester):
         options += [
             {each.name: [id] if each.is_list else id}
             for each in parameters
-            if each.name in ("memory_id", "context_ids", "task_ids") and not each.required
+            if each.name in ("memory_id", "context_ids", "task_ids", "node_id") and not each.required
             for id in hidden
         ]
         choices = [VALUES.get(name, public + hidden) for name in required]

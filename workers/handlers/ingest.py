@@ -13,7 +13,7 @@ from typing import Any, get_args
 from mindbus.client.protocol import short_hash
 from mindbus.core.fields import MAX_LIST_LENGTH, MAX_NAME_LENGTH
 from mindbus.core.replies import Receipt
-from mindbus.errors import InvalidInput, MindbusError, NotAllowed, NotFound
+from mindbus.errors import InvalidInput, MindbusError
 from mindbus.families.ingest import ChunkRepeated, Ingested, IngestFile, Problem, SourceIngested
 from mindbus.families.memories import (
     SHARED_AUDIENCE,
@@ -31,6 +31,7 @@ from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.handlers.remembering import in_parts
 from mindbus.workers.jobs.reading import read_job
+from mindbus.workers.redacting import redaction_warning
 from mindbus.workers.remembering import Remembering, as_remember
 
 MOST_ERRORS = 100
@@ -43,14 +44,20 @@ def ingest_file(call: Call, request: IngestFile) -> Ingested:
     call.service.home.require_free_space()
     with tempfile.TemporaryDirectory(prefix="ingest-", dir=call.service.home.run) as scratch:
         if request.content is None:
-            path, name, encoding = _local_path(call, str(request.file_path)), None, request.encoding
+            path, name, encoding = (
+                call.local_path(request.file_path, remedy="Send the file's text as `content`."),
+                None,
+                request.encoding,
+            )
         else:
             path, name, encoding = Path(scratch, "content"), str(request.file_path), "utf-8"
             path.write_bytes(request.content.encode(errors="replace"))
         ingestion = Ingestion(call, request)
         output = Path(scratch, "documents")
         job = {"path": str(path), "name": name, "encoding": encoding, "output": str(output)}
-        total = call.service.jobs.run("ingest_file", read_job, call.check_interruption, **job)
+        total = call.service.jobs.run(
+            "ingest_file", read_job, call.check_interruption, allow_secrets=request.allow_secrets, **job
+        )
         with call.service.jobs.showing("ingest_file", "storing", total) as progress, output.open() as lines:
             for document in map(json.loads, lines):
                 if document["error"] and not path.is_dir():
@@ -68,15 +75,6 @@ def _check_encoding(encoding: str | None) -> None:
         raise InvalidInput(
             f"encoding: there is no {encoding!r}. Use a name such as utf-8, cp1252 or shift_jis."
         ) from None
-
-
-def _local_path(call: Call, given: str) -> Path:
-    if call.caller.is_remote:
-        raise NotAllowed("The server reads no file for a remote caller. Send the file's text as `content`.")
-    path = Path(os.path.realpath(Path(call.caller.directory or "/", os.path.expanduser(given))))  # noqa: PTH111
-    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises for a name that is too long)
-        raise NotFound(f"There is no file or folder {str(path)!r:.300}. Check the path.")
-    return path
 
 
 class Ingestion:
@@ -99,6 +97,8 @@ class Ingestion:
             return
         if document["warning"] and len(reply.warnings) < MOST_WARNINGS:
             reply.warnings.append(f"{path}: {document['warning']}")
+        if document["secrets"] and len(reply.warnings) < MOST_WARNINGS:
+            reply.warnings.append(f"{path}: {redaction_warning(document['secrets'], may_insist=True)}")
         reply.files += 1
         earlier_audiences = self._choose_audience(path)
         outcomes: list[BulkOutcome] = []

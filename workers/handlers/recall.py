@@ -1,7 +1,8 @@
 """Recall: wait for the vectors, rank, and record the access."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
@@ -23,6 +24,8 @@ from mindbus.workers.indexer import Indexer
 from mindbus.workers.serving import Serving
 
 VECTOR_PATIENCE_SECONDS = 5
+# The hook gives up after a second.
+HOOK_PATIENCE_SECONDS = 0.2
 # A backlog longer than this will not be embedded within the patience, so recall does not wait for it.
 HOPELESS_BACKLOG = 5000
 # For searches that take no min_score: below this a memory has nothing to do with the query.
@@ -64,13 +67,19 @@ def search(
     if request.thread:
         _join_if_possible(call, request.thread)
     reranker = _reranker_when_ready(call)
+    with searching(call) as (view, vectors):
+        context = [visible_key(view, memory_id) for memory_id in request.context_ids]
+        ranker = Ranker(view, settings, wording, vectors, reranker)
+        return _hits(ranker, _rank(call, ranker, request, selection or Selection.of(request), context))
+
+
+@contextmanager
+def searching(call: Call) -> Iterator[tuple[View, VectorProjection | None]]:
+    """A view that has caught up, and the vectors if they can be searched."""
     with call.caught_up() as serving, serving.answering_indexer() as indexer:
         vectors = _vectors_when_ready(call, serving, indexer)
         with serving.database.snapshot() as db:
-            view = View(db, call.agent)
-            context = [visible_key(view, memory_id) for memory_id in request.context_ids]
-            ranker = Ranker(view, settings, wording, vectors, reranker)
-            return _hits(ranker, _rank(call, ranker, request, selection or Selection.of(request), context))
+            yield View(db, call.agent), vectors
 
 
 def _rank(call: Call, ranker: Ranker, request: Recall, selection: Selection, context: list[int]) -> list[Ranked]:
@@ -89,9 +98,13 @@ def _hits(ranker: Ranker, ranked: list[Ranked]) -> list[Hit]:
     return [Hit(**fields | vars(each)) for each, fields in zip(ranked, described, strict=True)]
 
 
+def _patience(call: Call) -> float:
+    return HOOK_PATIENCE_SECONDS if call.operation == "observe" else VECTOR_PATIENCE_SECONDS
+
+
 def _reranker_when_ready(call: Call) -> Reranker | None:
     reranker = call.service.reranker
-    if reranker and not reranker.wait_until_loaded(VECTOR_PATIENCE_SECONDS):
+    if reranker and not reranker.wait_until_loaded(_patience(call)):
         call.warn(f"Ranked without {reranker.name}: {reranker.problem}.")
         return None
     return reranker
@@ -104,7 +117,7 @@ def _vectors_when_ready(call: Call, serving: Serving, indexer: Indexer) -> Vecto
     if indexer.wait_for(needed, 0):
         return vectors
     is_within_reach = vectors.backlog(HOPELESS_BACKLOG) < HOPELESS_BACKLOG
-    indexer.wait_for(needed if is_within_reach else 0, VECTOR_PATIENCE_SECONDS)
+    indexer.wait_for(needed if is_within_reach else 0, _patience(call))
     if indexer.wait_for(needed, 0):
         return vectors
     if not vectors.is_searchable:

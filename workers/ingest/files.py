@@ -12,8 +12,10 @@ from pathlib import Path
 
 from mindbus.client.repository import find_worktree
 from mindbus.families.ingest import MAX_FILE_BYTES
+from mindbus.redaction import redact_file
 from mindbus.workers.ingest import prose, records
 from mindbus.workers.ingest.chunks import Chunk, NotText, Unreadable, too_deep
+from mindbus.workers.redacting import redacted
 
 MOST_FILES = 20_000
 MOST_CHUNKS = 50_000
@@ -42,6 +44,8 @@ class Document:
     # Why the whole file could not be read, and whether that is because it is no text at all.
     error: str | None = None
     is_binary: bool = False
+    # The kinds of secret that were redacted.
+    secrets: list[str] = field(default_factory=list)
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -77,7 +81,7 @@ def files_under(folder: Path) -> list[Path]:
     return found
 
 
-def read_document(path: Path, name: str, encoding: str | None) -> Document:
+def read_document(path: Path, name: str, encoding: str | None, *, allow_secrets: bool = False) -> Document:
     """`name` says what the file is called, and so its format."""
     document = Document(name)
     try:
@@ -86,14 +90,24 @@ def read_document(path: Path, name: str, encoding: str | None) -> Document:
             chunks = prose.read_pdf(raw)
         else:
             text, document.warning = _decode(raw, encoding)
-            chunks = _READERS.get(Path(name).suffix.lower(), prose.read_code)(text, Path(name).name)
+            reader = _READERS.get(Path(name).suffix.lower(), prose.read_code)
+            # Before cutting, which could part a key from its heading. Records are not cut, and must stay valid.
+            if not allow_secrets and reader.__module__ != records.__name__:
+                text, document.secrets = redact_file(name, text)
+            chunks = reader(text, Path(name).name)
         document.chunks = list(islice(chunks, MOST_CHUNKS + 1))
         if len(document.chunks) > MOST_CHUNKS:
             raise Unreadable(f"It would make over {MOST_CHUNKS:,} memories. Split it.")
     except (Unreadable, RecursionError) as error:
         problem = str(too_deep() if isinstance(error, RecursionError) else error)
         return Document(name, error=problem, is_binary=isinstance(error, NotText))
+    for chunk in () if allow_secrets else document.chunks:
+        chunk.fields = redacted(chunk.fields, document.secrets)
     return document
+
+
+def read_text(path: Path) -> str:
+    return _decode(_read_bytes(path), None)[0]
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from mindbus.client import protocol
+from mindbus.client import headers, protocol
 from mindbus.core.fields import MAX_REQUEST_BYTES, check_agent_name, check_name
 from mindbus.core.operations import OPERATIONS, AnyOperation
 from mindbus.errors import Conflict, InvalidInput, MindbusError, NotFound, ServerOutdated, Unavailable, describe
@@ -65,28 +65,28 @@ class Api:
 
 def _caller(service: Service, request: Request) -> Caller:
     """On the Unix socket an agent states its own name, since all of them run as one user."""
-    headers = {name: unquote(value, errors="replace") for name, value in request.headers.items()}
-    if protocol.is_newer(headers.get(protocol.BUILD_HEADER, ""), than=protocol.BUILD):
+    stated = {name: unquote(value, errors="replace") for name, value in request.headers.items()}
+    if protocol.is_newer(stated.get(headers.BUILD, ""), than=protocol.BUILD):
         # The client reads the pid from the end of this message.
         raise ServerOutdated(
             f"The server is older than this client. Run `mindbus restart` to replace pid {os.getpid()}"
         )
-    expected_redis = headers.get(protocol.REDIS_HEADER)
+    expected_redis = stated.get(headers.REDIS)
     if expected_redis and expected_redis != protocol.short_hash(service.settings.redis_url or ""):
         raise Conflict(
             "This home's server is running on another Redis than MINDBUS_REDIS_URL names. "
             "Use another MINDBUS_HOME, or run `mindbus stop` first."
         )
-    project = headers.get(protocol.PROJECT_HEADER)
+    project = stated.get(headers.PROJECT)
     try:
         return Caller(
-            agent=check_agent_name(headers.get(protocol.AGENT_HEADER) or protocol.DEFAULT_AGENT),
+            agent=check_agent_name(stated.get(headers.AGENT) or headers.DEFAULT_AGENT),
             project=project and check_name(project),
-            repository=headers.get(protocol.REPOSITORY_HEADER),
-            directory=headers.get(protocol.DIRECTORY_HEADER),
-            is_remote=protocol.REMOTE_HEADER in headers,
-            utc_offset=int(headers.get(protocol.UTC_OFFSET_HEADER) or 0) * 1000,
-            request_id=headers.get(protocol.REQUEST_ID_HEADER) or os.urandom(16).hex(),
+            repository=stated.get(headers.REPOSITORY),
+            directory=stated.get(headers.DIRECTORY),
+            is_remote=headers.REMOTE in stated,
+            utc_offset=int(stated.get(headers.UTC_OFFSET) or 0) * 1000,
+            request_id=stated.get(headers.REQUEST_ID) or os.urandom(16).hex(),
         )
     except ValueError as error:
         raise InvalidInput(f"agent or project: {error}.") from None

@@ -9,6 +9,7 @@ import shutil
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from mindbus.client.protocol import encode_error
 from mindbus.errors import Conflict, MindbusError, ServerRestarting, Unavailable, describe
 from mindbus.home import Home
 from mindbus.settings import load_settings
+from mindbus.workers.hooks.spool import drain_spool
 from mindbus.workers.server.http import Api
 from mindbus.workers.server.private_redis import PrivateRedis
 from mindbus.workers.service import Service
@@ -74,6 +76,7 @@ def serve(home: Home, report_to: int | None = None, gateway: Gateway | None = No
         _report(report_to, json.dumps({"warnings": warnings}).encode())
         # What was loaded at the start lives for good, so the collector need not stop calls to go through it again.
         gc.freeze()
+        threading.Thread(target=drain_spool, args=[service], name="spool", daemon=True).start()
         uvloop.run(_answer_until_stopped(service, listening, gateway))
     logger.info("Stopped")
 

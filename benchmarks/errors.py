@@ -1,0 +1,109 @@
+"""Does a fix reach the same error in another project, and no other? `python -m benchmarks.errors [dev|test]`"""
+
+import json
+import random
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.support import milliseconds, print_table, print_timings, scratch_home
+from mindbus import connect
+from mindbus.core.fields import MAX_TEXT_BYTES
+from mindbus.redaction import redact
+from mindbus.workers.failures.commands import read_command
+from mindbus.workers.failures.parsers import parse
+from mindbus.workers.failures.signature import signature_of
+
+CASES = Path(__file__).with_name("data") / "errors.jsonl"
+
+
+def main(splits: list[str]) -> None:
+    """Every known error and its fix is stored, of both halves. Then the others happen, each in its own project."""
+    cases = [json.loads(line) for line in CASES.read_text().splitlines()]
+    counts: Counter[tuple[str, str]] = Counter()
+    with scratch_home() as home:
+        bus = connect("builder", home=home)
+        causes = {}
+        for case in sorted(cases, key=lambda case: case["role"] != "known"):
+            if case["role"] != "known" and case["split"] not in splits:
+                continue
+            report = bus.report_error(
+                case["output"], command=case["command"], project=f"{case['project']}-{case['id']}"
+            )
+            if case["role"] == "known":
+                causes[bus.report_solution(report.id, case["fix"]).id] = case["cause"]
+                continue
+            first = causes[report.fixes[0].id] if report.fixes else None
+            outcome = "none" if first is None else "right" if first == case["cause"] else "wrong"
+            counts.update([(case["split"], case["role"]), (case["split"], f"{case['role']} {outcome}")])
+            if splits == ["dev"] and outcome != ("right" if case["role"] == "repeat" else "none"):
+                print(
+                    f"{case['id']} ({case['role']}, {case['cause']}) got {first}: {report.error_type}: {report.message}"
+                )
+    rows = []
+    for chosen in [*([split] for split in splits), *([splits] if splits[1:] else [])]:
+        repeats, right, wrong, unseen, misled = (
+            sum(counts[split, name] for split in chosen)
+            for name in ("repeat", "repeat right", "repeat wrong", "unseen", "unseen wrong")
+        )
+        rows.append([" and ".join(chosen), repeats, right / repeats, wrong / repeats, unseen, misled / unseen])
+    print_table(["Half", "Repeats", "Right fix first", "Wrong fix first", "Never seen", "Given a fix"], rows)
+
+
+def slowest_reading() -> float:
+    """Seeded outputs of the largest size: long runs of the signs that parsers look for, among real lines."""
+    chance = random.Random(6)
+    lines = [line for case in CASES.read_text().splitlines() for line in json.loads(case)["output"].split("\n")]
+    signs = [
+        *"E /:'\"(\\[\n\t_=a0.-|\x1b",
+        "error: ",
+        "token=",
+        "://",
+        "curl ",
+        "Bearer ",
+        "  at ",
+        'File "',
+        "eyJ",
+        "sk-",
+    ]
+
+    def read(output: str) -> None:
+        signature_of(parse(redact(output)[0]), read_command(output).work)
+
+    times = []
+    for _ in range(1000):
+        run = "".join(chance.choices(chance.choice([signs, signs, lines]), k=chance.randint(1, 4))) or " "
+        times.append(milliseconds(read, chance.choice(lines) + run * (MAX_TEXT_BYTES // len(run))))
+    return max(times)
+
+
+def hook_times() -> dict[str, list[float]]:
+    with scratch_home() as home:
+        bus = connect("builder", home=home)
+        cases = [json.loads(line) for line in CASES.read_text().splitlines()]
+        for case in cases:
+            bus.report_solution(bus.report_error(case["output"], project=case["project"]).id, case["fix"] or "None")
+        bus.recall("warm up")
+        times: dict[str, list[float]] = {}
+        for case in cases[:100]:
+            shell = {"tool_name": "Bash", "tool_input": {"command": case["command"]}}
+            for name, fields in {
+                "PostToolUseFailure": shell | {"error": case["output"]},
+                "PostToolUse": shell,
+                "UserPromptSubmit": {"prompt": f"Why does {case['command']} fail?"},
+                "SessionStart": {},
+            }.items():
+                event = json.dumps({"session_id": "s", "cwd": str(CASES.parent), "hook_event_name": name, **fields})
+                command = [Path(sys.executable).with_name("mindbus-hook"), "--home", home]
+                times.setdefault(f"hook: {name}", []).append(
+                    milliseconds(subprocess.run, command, input=event.encode(), capture_output=True)
+                )
+    return times
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["dev", "test"])
+    if not sys.argv[1:]:
+        print_timings(hook_times())
+        print(f"\nThe slowest of 1,000 hostile outputs of 256 KB was redacted and read in {slowest_reading():.0f} ms.")

@@ -1,0 +1,1 @@
+"""Reading source code, and keeping what was read as modules."""

@@ -1,0 +1,1 @@
+"""Reading what a failed command printed, and what the command was."""

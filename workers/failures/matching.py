@@ -1,0 +1,119 @@
+"""Which known errors are this one. No suggestion is better than a wrong one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from mindbus.families.failures import Diagnosis, ErrorMatch
+from mindbus.projections import records
+from mindbus.projections.families import failures
+from mindbus.projections.search.keywords import Postings
+from mindbus.projections.search.selection import Selection, label
+from mindbus.projections.search.spreading import spread
+from mindbus.projections.search.terms import FUNCTION_WORDS, query_terms, text_hash
+from mindbus.projections.vectors.projection import VectorProjection
+from mindbus.projections.view import View
+from mindbus.workers.failures.parsers import GENERAL, Failure
+from mindbus.workers.failures.signature import Signature, words_of
+
+CANDIDATES_EACH_WAY = 15
+MOST_SAME = 50
+WEIGHTS = {"keywords": 0.6, "vectors": 0.4}
+# Closeness in the graph makes up this share of what the words leave in doubt.
+GRAPH_SHARE = 0.5
+LEAST_SCORE = 0.7
+# One fault gets either of these names, by where in the code it shows.
+_SAME_TYPES = {"E0433": "E0432", "TS2345": "TS2322", "ModuleNotFoundError": "ImportError", "Failed": "PytestError"}
+SUBJECT_WEIGHT = 4
+_CATCH_ALL_TYPES = ("Error", "Exception", "CompileError")
+
+
+@dataclass(frozen=True)
+class Sought:
+    failure: Failure
+    signature: Signature
+
+    @classmethod
+    def of(cls, details: dict[str, Any]) -> Self:
+        """An error as it was stored."""
+        failure = Failure(details["language"], details["error_type"], details["message"])
+        return cls(failure, Signature(**{each.name: details[each.name] for each in fields(Signature)}))
+
+    @property
+    def text(self) -> str:
+        return f"{self.failure.type}: {self.failure.message}".removesuffix(": ")
+
+
+def matches_of(
+    view: View, vectors: VectorProjection | None, sought: Sought, within: Selection, near: Sequence[int], now: int
+) -> dict[int, ErrorMatch]:
+    """By key, the best first. `near` are memories that the error is tied to, such as the modules in its stack."""
+    same = records.labelled(view, "error", [label("fingerprint", sought.signature.fingerprint)], within)[-MOST_SAME:]
+    arrivals = spread(view, dict.fromkeys([*same, *near], 1.0), now)
+    keys = [*same, *Postings(view, query_terms(sought.text)).best(within, CANDIDATES_EACH_WAY)]
+    keys += within.among(view, list(arrivals))
+    vector = vectors.embedder.embed(sought.text).vectors[0] if vectors else None
+    if vectors and vector is not None:
+        keys += vectors.nearest(vector, view, within, CANDIDATES_EACH_WAY)
+    candidates = [each for each in failures.error_fields(view, list(dict.fromkeys(keys)), now) if _may_be(sought, each)]
+    embedded = vectors.cache.get_for_recall([text_hash(each["content"]) for each in candidates]) if vectors else {}
+    found = {}
+    for known in candidates:
+        key = known["key"]
+        signals = {"keywords": _shared_words(sought.signature, known["template"])}
+        if vectors and vector is not None and (embedding := embedded.get(text_hash(known["content"]))):
+            signals["vectors"] = max(float(vectors.embedder.traits.scale_cosines(embedding.vectors @ vector).max()), 0)
+        score = sum(WEIGHTS[name] * value for name, value in signals.items()) / sum(WEIGHTS[name] for name in signals)
+        signals["graph"] = arrivals[key].share if key in arrivals else 0
+        score = 1 if key in same else min(score + (1 - score) * GRAPH_SHARE * signals["graph"], 0.99)
+        if score >= LEAST_SCORE:
+            rounded = {name: round(value, 3) for name, value in signals.items()}
+            found[key] = ErrorMatch.model_validate(known | {"score": round(score, 3), "signals": rounded})
+    return dict(sorted(found.items(), key=lambda item: (-item[1].score, -item[0])))
+
+
+def diagnosis(view: View, matches: dict[int, ErrorMatch], limit: int, now: int) -> Diagnosis:
+    """Fixes for the very same error come before those for one that is only like it."""
+    same = [key for key, match in matches.items() if match.score == 1]
+    tiers = [same, *([key] for key in matches if key not in same)]
+    fixes: dict[str, Any] = {}
+    for keys in tiers:
+        for fix in failures.fixes_tried_on(view, keys, now):
+            fixes.setdefault(fix.id, fix)
+    return Diagnosis(
+        fixes=[fix for fix in fixes.values() if fix.successes][:limit],
+        failed_fixes=[fix for fix in fixes.values() if not fix.successes][:limit],
+        matches=list(matches.values())[:limit],
+    )
+
+
+def _may_be(sought: Sought, known: dict[str, Any]) -> bool:
+    """Whatever the signals say, errors that name different things, or put other words in one place, are two."""
+    failure, signature = sought.failure, sought.signature
+    if known["fingerprint"] == signature.fingerprint:
+        return True
+    languages = {failure.language, known["language"]} - {GENERAL, "shell"}
+    types = {_SAME_TYPES.get(name, name) for name in (failure.type, known["error_type"])} - set(_CATCH_ALL_TYPES)
+    if len(languages) > 1 or len(types) > 1 or signature.subjects != known["subjects"]:
+        return False
+    ours, theirs = _content_words(signature.template), _content_words(known["template"])
+    is_one_word_swapped = len(ours - theirs) == len(theirs - ours) == 1 and not signature.subjects
+    return not is_one_word_swapped and ours ^ theirs != {"not"}
+
+
+def _content_words(template: str) -> set[str]:
+    return words_of(template) - FUNCTION_WORDS
+
+
+def _shared_words(signature: Signature, other: str) -> float:
+    """Dice's coefficient, in which what the error is about counts for more than how it is worded."""
+    ours, theirs, subjects = (
+        _content_words(signature.template),
+        _content_words(other),
+        words_of(" ".join(signature.subjects)),
+    )
+
+    def weight(words: set[str]) -> int:
+        return len(words) + (SUBJECT_WEIGHT - 1) * len(words & subjects)
+
+    return 2 * weight(ours & theirs) / (weight(ours) + weight(theirs) or 1)

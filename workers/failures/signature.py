@@ -1,0 +1,152 @@
+"""What makes an error the error that it is, wherever and whenever it happens."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+from mindbus.workers.failures.parsers import Failure
+
+# Messages are at most 500 characters long, which bounds the time that these patterns can take.
+_QUOTES = str.maketrans(dict.fromkeys('‘’`"“”', "'"))
+_ASIDES = re.compile(
+    r"[;.,]? \(?(?:[Dd]id you (?:mean|forget)|Maybe you meant|Perhaps you|consider |a typo|first use in).*"
+    r"|(?<=>), for .*|, '.*'(?:\.\.\.)?(?= is not valid JSON)| \(.* (?:is|are) in (?:unnamed )?module .*"
+    r"| in ES module scope.*"
+    r"| imported from .*| \((?:\S*/\S+|unknown location)\)| \[-W[\w=+-]+\]| \{aka [^}]*\}| \(\S+, line \d+\)"
+)
+_URL = re.compile(r"\b\w+://(?:[^\s'/@]*@)?([^\s'/]*)[^\s']*")
+_ONE_KIND = [
+    (re.compile(pattern), kept)
+    for pattern, kept in [
+        (r"(jdbc:\w+):\S*", r"\1"),
+        (r"(unrecognized (?:arguments|option):? '?--?[\w-]+).*", r"\1"),
+        (
+            r"(?<=reference to ')(?:a?(?:sin|cos|tan)h?|atan2|sqrt|cbrt|pow|exp2?|log(?:2|10)?|floor|ceil|round"
+            r"|fmod|hypot)[fl]?'",
+            "libm'",
+        ),
+        (r"unresolved import '(\w+)'$|.*(?:module or crate|crate or module) '(\w+)'.*", r"unresolved crate '\1\2'"),
+        (r"(?<=reference to ')pthread_\w+", "libpthread"),
+        (r"(?<=#include )<([\w./]+)>", r"'\1'"),
+    ]
+]
+_MASKS = [
+    (re.compile(pattern), mask)
+    for pattern, mask in [
+        (
+            r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
+            r"|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?",
+            "<time>",
+        ),
+        (r"(?i)\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b", "<id>"),
+        (r"\b0x[\da-fA-F]+\b|\b(?:\d{1,3}\.){3}\d{1,3}\b|\blocalhost\b|\[::1?\]|(?<![\w:])::1?(?=:\d)", "<address>"),
+        (r"(?:[A-Za-z]:)?[\w./\\-]+\.(?:py|[cm]?[jt]sx?|rs|go|java|[ch]|cc|cpp|sh|rb)(?::\d+){1,2}\b", "<place>"),
+        (
+            r"\b(?=[\da-f]*\d)(?=[\da-f]*[a-f])[\da-f]{7,}\b|\b(?=(?:[A-Za-z]*\d){4})(?=\d*[A-Za-z])[A-Za-z\d]{12,}\b",
+            "<id>",
+        ),
+    ]
+]
+# A package or a header has slashes too, but those are part of its name.
+_PATH = re.compile(
+    r"(?<![\w@.-])(?:(?:[A-Za-z]:\\|~?/|\.\.?/)[^\s':,()]+|[\w.-]+(?:/[\w.-]+)+\.(?!h\b|hpp\b)[a-z]{1,5}\b)"
+)
+_GENERATED_NAME = re.compile(r"^\.?te?mp|\d")
+_TEMPORARY = re.compile(r"(?i)[/\\](?:te?mp|var/folders)[/\\]")
+# A number is kept where it says what failed, and not merely where, when or how much.
+_NUMBER = re.compile(
+    r"(?i)(?P<kept>(?:port[ =]|<address>(?::|', )|[a-z]:|utf-|errno |status(?: code)?:? "
+    r"|http(?: error|/[\d.]+)? |version |==|>=)"
+    r"\d{1,5}(?:\.\d+)*\b)|(?<![A-Za-z\d])-?\d+(?:\.\d+)*(?:[mµn]?s|[KMG]i?B)?(?![A-Za-z\d])"
+)
+FIRST_EPHEMERAL_PORT = 32768
+# Whatever is quoted or said to be missing, and words that are not plain English.
+_SUBJECT = re.compile(
+    r"(?<!\w)'([^']*)'(?!\w)|(<\w+>)|(\w+) is not (?:defined|a function)|(?:symbol: \w+|undefined:|package) ([\w.]+)"
+    r"|(?<![\w-])(--?[a-z][\w-]*|\w*(?:[\d_]|[a-z][A-Z]|[A-Z]{5}|\w[./:]+\w)(?:[./:+-]*\w)*)"
+)
+_WORD = re.compile(r"<\w+>|[\w&*]+(?:[./+:@-]+\w+)*")
+
+# Errors against a rule of the language. The names in them are the author's own, and the remedy is the same for any.
+_OWN_NAMES = re.compile(
+    r"moved value|cannot (?:borrow|move out|assign|return (?:reference|value))|does not live long|may outlive"
+    r"|referenced before assignment|cannot access (?:local|free) variable|before initialization"
+    r"|has already been declared"
+    r"|required positional argument|positional arguments? but|partially initialized|is not iterable$"
+    r"|unused variable|declared and not used|declared but|might not have been initialized|from a static context"
+    r"|is already defined|should be declared in a file|to final variable|not abstract and does not|redefinition of"
+    r"|conflicting types for|too (?:few|many) arguments|read-only (?:variable|location)|multiple definition"
+    r"|implicitly has an|is possibly|is a pointer|unused import|non-exhaustive|Cannot assign to|was never awaited"
+    r"|Can't instantiate abstract|vtable for|is of type 'unknown'|called directly|discards .*qualifier"
+    r"|has no initializer"
+    r"|is used before|must be caught or|effectively final|not mutable|never (?:used|read)|non-default argument"
+    r"|missing (?:lifetime|return)|address of local|is private|has private access|recursive type|mutable default"
+)
+_OWN_NAME = re.compile(
+    r"(?<!\w)'(?!(?:any|null|undefined|unknown|None)')[^']*'|[\w.<>]+\([^)]*\)|(?<=variable )\w+|(?<=class )\w+"
+    r"|(?<=used: )\w+"
+)
+# What these say depends on the code that made them, so another project's is the same error only with the same line.
+_OF_ITS_OWN_CODE = ("AssertionError", "TestFailed", "Failed")
+_SAYING_NOTHING = ("Error", "Exception", "RuntimeError", "RuntimeException", "ValueError", "NullPointerException")
+
+
+@dataclass(frozen=True)
+class Signature:
+    """`subjects` are the names that tell this error from one that is worded alike: a module, a header, a port."""
+
+    template: str
+    subjects: list[str]
+    fingerprint: str
+    # Tells apart, within a project, errors whose words could come from anywhere.
+    place: str
+
+
+def signature_of(failure: Failure, command: str = "") -> Signature:
+    template = templated(failure.message)
+    if _OWN_NAMES.search(template):
+        template = _OWN_NAME.sub("<name>", template)
+    subjects = _subjects(template)
+    function = (failure.own_frame and failure.own_frame.function) or ""
+    is_of_its_code = failure.type in _OF_ITS_OWN_CODE or template.startswith("assertion")
+    is_of_its_code = is_of_its_code or (not template and failure.type in _SAYING_NOTHING)
+    if is_of_its_code:
+        subjects = [templated(failure.source) or function or command]
+    cause = f"{failure.type}\n{template}\n{subjects}"
+    place = function if is_of_its_code or not subjects else ""
+    return Signature(template, subjects, hashlib.sha256(cause.encode()).hexdigest()[:24], place)
+
+
+def templated(message: str) -> str:
+    text = _ASIDES.sub("", message.translate(_QUOTES))
+    for pattern, kept in _ONE_KIND:
+        text = pattern.sub(kept, text)
+    text = _PATH.sub(_last_part, _URL.sub(r"\1", text))
+    for pattern, mask in _MASKS:
+        text = pattern.sub(mask, text)
+    return _NUMBER.sub(_number, text).strip(" .")
+
+
+def words_of(template: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(template) if not word.startswith("<")}
+
+
+def _last_part(path: re.Match[str]) -> str:
+    """Which file is missing tells errors apart; where the project lies does not."""
+    name = re.split(r"[/\\]", path[0].rstrip("/\\."))[-1]
+    if path[0].startswith(".") and "." not in name:
+        return f"./{name}"
+    return "<path>" if _TEMPORARY.search(path[0]) and _GENERATED_NAME.search(name) else name
+
+
+def _number(found: re.Match[str]) -> str:
+    digits = re.search(r"\d+$", found[0])
+    if not found["kept"] or not digits:
+        return "<n>"
+    return found[0] if int(digits[0]) < FIRST_EPHEMERAL_PORT else found[0][: digits.start()] + "<n>"
+
+
+def _subjects(template: str) -> list[str]:
+    """In order, since a text that should be a number is not a number that should be a text."""
+    names = (next(filter(None, found.groups()), "") for found in _SUBJECT.finditer(template))
+    return list(dict.fromkeys(name for name in names if name and not re.fullmatch(r"<\w+>", name)))

@@ -1,0 +1,145 @@
+"""One step of a coding session."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from mindbus.errors import InvalidInput, NotFound
+from mindbus.families.code import RegisterCode
+from mindbus.families.handoffs import Brief, Orient
+from mindbus.families.hooks import Observe, Observed
+from mindbus.families.learning import CheckCode
+from mindbus.families.recall import Recall
+from mindbus.projections.families import messages, triggers
+from mindbus.workers.call import Call, handles
+from mindbus.workers.code.grammars import language_of
+from mindbus.workers.failures.commands import read_command
+from mindbus.workers.failures.parsers import shows_failure
+from mindbus.workers.handlers.code import path_in_project, register_code
+from mindbus.workers.handlers.learning import check_code
+from mindbus.workers.handlers.messages import unread_mail
+from mindbus.workers.handlers.orientation import KEY_KINDS, orient
+from mindbus.workers.handlers.recall import record_returned, search
+from mindbus.workers.handlers.watches import deliver_matches
+from mindbus.workers.hooks import wording
+from mindbus.workers.hooks.following import Follower
+from mindbus.workers.hooks.sessions import SessionState, session_state
+from mindbus.workers.hooks.spool import drain_spool
+from mindbus.workers.hooks.wording import Section, item
+
+CLEARLY_RELEVANT = 0.6
+# "ok, go on" is about nothing, and a few short words match by chance.
+SHORTEST_PROMPT = 12
+MOST_SHOWN = 3
+MOST_MAIL = 5
+NEAR_COPY = 0.8
+
+
+@handles
+def observe(call: Call, request: Observe) -> Observed:
+    if not call.caller.is_late:
+        drain_spool(call.service)
+    folder = None
+    if call.caller.directory and not call.caller.is_remote:
+        with suppress(NotFound):
+            folder = call.local_path(".")
+    with session_state(call.service.home, call.agent, request.session_id) as state:
+        # A step that timed out reaches the server, and the spool too.
+        if call.caller.request_id in state.steps:
+            return Observed()
+        state.steps.append(call.caller.request_id)
+        follower = Follower(call, state, folder, is_live=not call.caller.is_late)
+        if request.step == "start":
+            state.shown, state.needs_orientation = [], True
+        if request.step in ("start", "prompt"):
+            sections = [] if call.caller.is_late else _on_prompt(call, state, request.text or "", folder)
+        elif request.step == "edited":
+            sections = _on_edit(call, follower, request, folder)
+        else:
+            sections = _on_command(follower, request)
+    return Observed(context=wording.context_of(sections))
+
+
+def _on_command(follower: Follower, request: Observe) -> list[Section]:
+    command, output = request.command or "", request.text or ""
+    line = read_command(command)
+    if not line.work:
+        return []
+    if request.step == "failed" or (line.hides_failure and shows_failure(output)):
+        return wording.on_error(follower.failed(command, line, output or f"{line.work[:200]} failed without a word"))
+    if line.may_have_cut(output):
+        follower.ran(line)
+    else:
+        follower.passed(line)
+    return []
+
+
+def _on_edit(call: Call, follower: Follower, request: Observe, folder: Path | None) -> list[Section]:
+    if not request.file_path:
+        raise InvalidInput("file_path is missing; the step edited needs it.")
+    file = Path(request.file_path)
+    path = (
+        path_in_project(file, folder if folder and file.is_relative_to(folder) else None)
+        if folder and file.is_absolute()
+        else str(file)
+    )
+    follower.edited(path, request.replaced or "", request.text or "")
+    if not request.text:
+        return []
+    warnings = check_code(call, CheckCode(request.text, file_path=path, limit=MOST_SHOWN))
+    similar = []
+    # Only a project's own files: a scratch script elsewhere is not worth finding again.
+    if request.is_whole_file and language_of(path) and not Path(path).is_absolute():
+        with suppress(InvalidInput):
+            similar = register_code(call, RegisterCode(request.text, str(file))).similar
+    return [
+        (
+            f"What was written to {wording.quoted(path)} matches rules",
+            [
+                item(rule.id, rule.agent_id, rule.message, f"{rule.severity}, at {wording.quoted(rule.matched)}")
+                for rule in warnings
+            ],
+        ),
+        (
+            "Code much like it exists",
+            [
+                item(each.id, each.agent_id, f"{each.project}: {each.file_path}", f"{each.score:.0%} alike")
+                for each in similar
+                if (each.score or 0) >= NEAR_COPY
+            ],
+        ),
+    ]
+
+
+def _on_prompt(call: Call, state: SessionState, prompt: str, folder: Path | None) -> list[Section]:
+    sections: list[Section] = []
+    if state.needs_orientation:
+        orientation = orient(call, Orient(project=call.project_at(folder)))
+        sections, state.needs_orientation = wording.on_start(orientation), False
+        state.shown += [
+            each.id for part in vars(orientation).values() if type(part) is list for each in part if type(each) is Brief
+        ]
+    if not prompt:
+        return sections
+    deliver_matches(call)
+    kinds = [*KEY_KINDS, "intention", "fact", "solution"]
+    recall = Recall(prompt, kinds=kinds, min_score=CLEARLY_RELEVANT, top_k=MOST_SHOWN)  # type: ignore[arg-type]
+    hits = [
+        hit for hit in (search(call, recall) if len(prompt) >= SHORTEST_PROMPT else ()) if hit.id not in state.shown
+    ]
+    with call.view() as view:
+        unread = [row for row in unread_mail(call.service.log, view, None, None) if row["id"] not in state.shown]
+        mail = messages.describe(view, {row["key"]: True for row in unread[:MOST_MAIL]})
+        due = [
+            each for each in triggers.set_off_by(view, prompt, call.now(), or_due=True) if each.id not in state.shown
+        ]
+    state.shown += [each.id for part in (mail, due[:MOST_SHOWN], hits) for each in part]
+    record_returned(call, hits)
+    return [
+        *sections,
+        (wording.UNREAD, [item(each.id, each.sender, each.content) for each in mail]),
+        ("Triggers", [item(each.id, each.agent_id, f"{each.condition}: {each.action}") for each in due[:MOST_SHOWN]]),
+        (
+            "Memories that may bear on this",
+            [item(hit.id, hit.agent_id, hit.content, f"{hit.occurred_at:%Y-%m-%d}") for hit in hits],
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""The server's side of the hook: following a coding session, and wording what it is told."""

@@ -1,0 +1,159 @@
+"""Following commands from failure to success, so that nobody need report a fix by hand."""
+
+import difflib
+import re
+from pathlib import Path
+
+from mindbus.core.replies import Reply
+from mindbus.families.failures import ErrorReport, ReportError
+from mindbus.families.memories import Storing
+from mindbus.projections import lookup
+from mindbus.workers.call import Call
+from mindbus.workers.decision import Decision
+from mindbus.workers.failures import git
+from mindbus.workers.failures.commands import CommandLine, read_command
+from mindbus.workers.failures.fixing import add_attempt, add_commit, add_fix
+from mindbus.workers.failures.signature import words_of
+from mindbus.workers.handlers.failures import Reporting
+from mindbus.workers.hooks.sessions import Changes, SessionState, Setback
+from mindbus.workers.records import details_of
+
+MOST_COMMANDS = 10
+MOST_FILES = 10
+MOST_LINES = 40
+LONGEST_LINE = 300
+MOST_SETBACKS = 10
+# The share of a fix's words that the changes must hold, to count as trying it.
+FOLLOWED = 0.7
+_TOKEN = re.compile(r"\w+|[^\w\s]")
+# Git's own bookkeeping mends no error of the code.
+_BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
+
+
+class Follower:
+    """`is_live` is false for a step from the spool, when the work tree may have moved on."""
+
+    def __init__(self, call: Call, state: SessionState, folder: Path | None, *, is_live: bool) -> None:
+        self._call, self._state, self._folder = call, state, folder
+        self._tree_folder = folder if is_live else None
+        self._scope = f"{call.project_at(folder)}\n"
+
+    def failed(self, command: str, line: CommandLine, output: str) -> ErrorReport:
+        setbacks = self._state.failing.pop(self._scope + line.work, [])
+        last, tree = setbacks[-1] if setbacks else None, git.snapshot(self._tree_folder)
+        if last:
+            self._complete(last, line, tree)
+        reporting = Reporting(self._call, ReportError(output, command=command), self._folder, tree)
+        report = reporting.record(follows=last.error_id if last and last.changes else None)
+        if last and last.error_id == report.id:
+            setbacks.pop()
+            self._judge([last], has_passed=False)
+        suggested = [fix.id for fix in report.fixes]
+        setbacks.append(Setback(error_id=report.id, tree=tree, preparation=line.preparation, suggested=suggested))
+        self._state.failing[self._scope + line.work] = setbacks[-MOST_SETBACKS:]
+        return report
+
+    def passed(self, line: CommandLine) -> None:
+        if setbacks := self._state.failing.pop(self._scope + line.work, None):
+            self._complete(setbacks[-1], line, None)
+            self._judge(setbacks, has_passed=True)
+            self._state.uncommitted += [each.error_id for each in setbacks if each.changes.files]
+        else:
+            self.ran(line)
+
+    def ran(self, line: CommandLine) -> None:
+        parts = [each for each in line.preparation if not each.endswith(line.work)] + [line.written]
+        for changes in self._changes_in_hand():
+            _add_commands(changes, parts)
+        if self._state.uncommitted and any(part.startswith("git commit") for part in parts):
+            self._tie_commit()
+
+    def edited(self, path: str, replaced: str, written: str) -> None:
+        lines = list(difflib.unified_diff(replaced.splitlines()[:1000], written.splitlines()[:1000], n=0, lineterm=""))
+        for changes in self._changes_in_hand():
+            _add_lines(changes, path, [line for line in lines[2:] if not line.startswith("@@")])
+
+    def _changes_in_hand(self) -> list[Changes]:
+        return [setbacks[-1].changes for key, setbacks in self._state.failing.items() if key.startswith(self._scope)]
+
+    def _complete(self, setback: Setback, line: CommandLine, tree: git.Snapshot | None) -> None:
+        """Add what only this run and git can tell: how the command was prepared, and files changed by commands."""
+        _add_commands(setback.changes, [each for each in line.preparation if each not in setback.preparation])
+        if setback.tree and self._tree_folder:
+            is_same_base = tree and tree.commit == setback.tree.commit
+            diff = tree.diff if tree and is_same_base else git.diff_against(self._tree_folder, setback.tree.commit)
+            # A diff that is missing or cut would look as if every change had been undone.
+            if diff is not None and setback.tree.diff is not None:
+                for path, lines in git.changes_between(setback.tree.diff, diff).items():
+                    setback.changes.files.pop(path, None)
+                    _add_lines(setback.changes, path, lines)
+
+    def _judge(self, setbacks: list[Setback], *, has_passed: bool) -> None:
+        def decide(decision: Decision) -> Reply:
+            for setback in {each.error_id: each for each in setbacks if each.changes}.values():
+                if not (error := lookup.find(decision.view, setback.error_id)):
+                    continue
+                fixes = filter(None, (lookup.find(decision.view, fix_id) for fix_id in setback.suggested))
+                if fix := next((each for each in fixes if _was_tried(details_of(each), setback.changes)), None):
+                    add_attempt(decision, error, fix["id"], fix["key"], success=has_passed)
+                # An agent that has reported the fix itself has said it better.
+                elif has_passed and error["status"] == "open":
+                    add_fix(decision, Storing(), error, *_as_fix(setback.changes), automatic=True)
+            return Reply()
+
+        self._call.commit(Reply, decide, part="fixes")
+
+    def _tie_commit(self) -> None:
+        commit = git.commit_named(self._tree_folder, "HEAD")
+        waiting, self._state.uncommitted = self._state.uncommitted, []
+        for error_id in dict.fromkeys(waiting) if commit else ():
+
+            def decide(decision: Decision, error_id: str = error_id) -> Reply:
+                error = lookup.find(decision.view, error_id)
+                if commit and error and f"{error['project']}\n" == self._scope:
+                    add_commit(decision, error_id, error["audience"], error["project"], commit, "fixed_by")
+                return Reply()
+
+            self._call.commit(Reply, decide, part=f"commit {error_id}")
+
+
+def _add_commands(changes: Changes, commands: list[str]) -> None:
+    wanted = [each[:LONGEST_LINE] for each in commands if not each.startswith(_BOOKKEEPING)]
+    changes.commands = list(dict.fromkeys([*changes.commands, *wanted]))[-MOST_COMMANDS:]
+
+
+def _add_lines(changes: Changes, path: str, lines: list[str]) -> None:
+    if lines and (path in changes.files or len(changes.files) < MOST_FILES):
+        changes.files[path] = [*changes.files.get(path, []), *(line[:LONGEST_LINE] for line in lines)][:MOST_LINES]
+
+
+def _as_fix(changes: Changes) -> tuple[str, str | None, str | None]:
+    done = [f"ran `{command}`" for command in changes.commands] + [f"changed {path}" for path in changes.files]
+    diff = "\n".join(f"--- {path}\n+++ {path}\n" + "\n".join(lines) for path, lines in changes.files.items())
+    description = "; ".join(done)
+    return description[0].upper() + description[1:], "\n".join(changes.commands) or None, diff or None
+
+
+def _was_tried(fix: dict[str, str], changes: Changes) -> bool:
+    """Whether the changes hold one of a fix's commands, or most of what it adds or removes, in whichever file."""
+    ran = [words_of(command) for command in changes.commands]
+    prescribed = [*fix.get("commands", "").splitlines(), *fix["description"].split("`")[1::2]]
+    for command in prescribed:
+        wanted = words_of(read_command(command).work)
+        if len(wanted) > 1 and any(wanted <= words for words in ran):
+            return True
+    theirs = [line for line in fix.get("code_change", "").splitlines() if not line.startswith(("+++", "---", "@@"))]
+    ours = [line for lines in changes.files.values() for line in lines]
+    for sign in "+-":
+        if wanted := _brought(theirs, sign):
+            return len(wanted & _brought(ours, sign)) >= FOLLOWED * len(wanted)
+    return False
+
+
+def _brought(lines: list[str], sign: str) -> set[str]:
+    """The words and signs on one side of a diff that the other side lacks. Code that is no diff is all added."""
+    is_diff = any(line.startswith(("+", "-")) for line in lines)
+    sides = {side: set(_TOKEN.findall(" ".join(line[1:] for line in lines if line.startswith(side)))) for side in "+-"}
+    if not is_diff:
+        return set(_TOKEN.findall(" ".join(lines))) if sign == "+" else set()
+    return sides[sign] - sides["-" if sign == "+" else "+"]
