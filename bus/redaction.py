@@ -29,7 +29,8 @@ _KINDS = {
     "a webhook's address": (("hooks",), r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{20,}+)"),
     "a password in a command": (
         ("curl ", "mysql", "sshpass", "--"),
-        r"(?:\bcurl [^\n]{0,300}?(?<!\S)(?:-u ?|--user[ =])[\"']?[^\s:]{1,100}+:|\bmysql\w{0,5} [^\n]{0,200}?(?<!\S)-p"
+        r"(?:\bcurl (?:(?!curl )\S++ ){0,30}?(?:-u ?|--user[ =])[\"']?[^\s:]{1,100}+:"
+        r"|\bmysql\w{0,5} (?:(?!mysql)\S++ ){0,20}?-p"
         r"|\bsshpass -p ?|--(?:password|token|api-key|secret|client-secret)[ =](?![a-z]{1,7}(?:\s|$)))"
         r"[\"']?(?!-)([^\s\"']{3,}+)",
     ),

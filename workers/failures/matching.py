@@ -15,6 +15,7 @@ from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.projections.view import View
 from mindbus.workers.failures.parsers import GENERAL, Failure
 from mindbus.workers.failures.signature import Signature, words_of
+from mindbus.workers.failures.wordings import kind_of
 
 CANDIDATES_EACH_WAY = 15
 MOST_SAME = 50
@@ -22,8 +23,6 @@ WEIGHTS = {"keywords": 0.6, "vectors": 0.4}
 # Closeness in the graph makes up this share of what the words leave in doubt.
 GRAPH_SHARE = 0.5
 LEAST_SCORE = 0.7
-# One fault gets either of these names, by where in the code it shows.
-_SAME_TYPES = {"E0433": "E0432", "TS2345": "TS2322", "ModuleNotFoundError": "ImportError", "Failed": "PytestError"}
 SUBJECT_WEIGHT = 4
 _CATCH_ALL_TYPES = ("Error", "Exception", "CompileError")
 
@@ -93,7 +92,7 @@ def _may_be(sought: Sought, known: dict[str, Any]) -> bool:
     if known["fingerprint"] == signature.fingerprint:
         return True
     languages = {failure.language, known["language"]} - {GENERAL, "shell"}
-    types = {_SAME_TYPES.get(name, name) for name in (failure.type, known["error_type"])} - set(_CATCH_ALL_TYPES)
+    types = {kind_of(name) for name in (failure.type, known["error_type"])} - set(_CATCH_ALL_TYPES)
     if len(languages) > 1 or len(types) > 1 or signature.subjects != known["subjects"]:
         return False
     ours, theirs = _content_words(signature.template), _content_words(known["template"])

@@ -205,6 +205,8 @@ def _rust(text: str) -> Failure | None:
         # The heading of a type error is always the same, and its label says which types.
         label = _group(r"^ *\|.*?\^+ (expected .*, found .*)", block)
         message = f"{found['message']}: {label}" if label else found["message"]
+        if trait := _group(r"trait (`\w+`) which provides .* but not in scope", text):
+            message = f"trait {trait} is not in scope"
         source = _group(rf"^ *{found['line']} \| (.*)", block) if len(found["line"]) < 4 else _quoted_source(block)
         return Failure("rust", found["type"] or "CompileError", message, [_frame(found)], source)
     if found := _first(
@@ -238,7 +240,10 @@ def _java(text: str) -> Failure | None:
     # The last cause is the root.
     for found in _every(thrown, text)[-1:]:
         frames = _frames(rf"^\s+at (?P<function>[\w.$<>]+)\((?P<file>\w+\.\w+):{_LINE}\)", text[found.end() :])
-        return Failure("java", found[1], found[2] or "", frames)
+        # Without a message, only the library that threw it says what was refused.
+        thrower = _group(r"\A\s+at java\.\w+/([\w.]+)\.\w+\(", text[found.end() :])
+        is_mute = thrower and found[1].startswith(("Unsupported", "Illegal", "NoSuch"))
+        return Failure("java", found[1], found[2] or (f"thrown by {thrower}" if is_mute else ""), frames)
     return None
 
 

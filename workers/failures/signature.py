@@ -5,31 +5,11 @@ import re
 from dataclasses import dataclass
 
 from mindbus.workers.failures.parsers import Failure
+from mindbus.workers.failures.wordings import essence_of, kind_of
 
 # Messages are at most 500 characters long, which bounds the time that these patterns can take.
 _QUOTES = str.maketrans(dict.fromkeys('‘’`"“”', "'"))
-_ASIDES = re.compile(
-    r"[;.,]? \(?(?:[Dd]id you (?:mean|forget)|Maybe you meant|Perhaps you|consider |a typo|first use in).*"
-    r"|(?<=>), for .*|, '.*'(?:\.\.\.)?(?= is not valid JSON)| \(.* (?:is|are) in (?:unnamed )?module .*"
-    r"| in ES module scope.*"
-    r"| imported from .*| \((?:\S*/\S+|unknown location)\)| \[-W[\w=+-]+\]| \{aka [^}]*\}| \(\S+, line \d+\)"
-)
 _URL = re.compile(r"\b\w+://(?:[^\s'/@]*@)?([^\s'/]*)[^\s']*")
-_ONE_KIND = [
-    (re.compile(pattern), kept)
-    for pattern, kept in [
-        (r"(jdbc:\w+):\S*", r"\1"),
-        (r"(unrecognized (?:arguments|option):? '?--?[\w-]+).*", r"\1"),
-        (
-            r"(?<=reference to ')(?:a?(?:sin|cos|tan)h?|atan2|sqrt|cbrt|pow|exp2?|log(?:2|10)?|floor|ceil|round"
-            r"|fmod|hypot)[fl]?'",
-            "libm'",
-        ),
-        (r"unresolved import '(\w+)'$|.*(?:module or crate|crate or module) '(\w+)'.*", r"unresolved crate '\1\2'"),
-        (r"(?<=reference to ')pthread_\w+", "libpthread"),
-        (r"(?<=#include )<([\w./]+)>", r"'\1'"),
-    ]
-]
 _MASKS = [
     (re.compile(pattern), mask)
     for pattern, mask in [
@@ -55,7 +35,7 @@ _GENERATED_NAME = re.compile(r"^\.?te?mp|\d")
 _TEMPORARY = re.compile(r"(?i)[/\\](?:te?mp|var/folders)[/\\]")
 # A number is kept where it says what failed, and not merely where, when or how much.
 _NUMBER = re.compile(
-    r"(?i)(?P<kept>(?:port[ =]|<address>(?::|', )|[a-z]:|utf-|errno |status(?: code)?:? "
+    r"(?i)(?P<kept>(?:port[ =]|<address>(?::|', )|[a-z]:|utf-|\(char (?=0)|errno |status(?: code)?:? "
     r"|http(?: error|/[\d.]+)? |version |==|>=)"
     r"\d{1,5}(?:\.\d+)*\b)|(?<![A-Za-z\d])-?\d+(?:\.\d+)*(?:[mµn]?s|[KMG]i?B)?(?![A-Za-z\d])"
 )
@@ -67,25 +47,6 @@ _SUBJECT = re.compile(
 )
 _WORD = re.compile(r"<\w+>|[\w&*]+(?:[./+:@-]+\w+)*")
 
-# Errors against a rule of the language. The names in them are the author's own, and the remedy is the same for any.
-_OWN_NAMES = re.compile(
-    r"moved value|cannot (?:borrow|move out|assign|return (?:reference|value))|does not live long|may outlive"
-    r"|referenced before assignment|cannot access (?:local|free) variable|before initialization"
-    r"|has already been declared"
-    r"|required positional argument|positional arguments? but|partially initialized|is not iterable$"
-    r"|unused variable|declared and not used|declared but|might not have been initialized|from a static context"
-    r"|is already defined|should be declared in a file|to final variable|not abstract and does not|redefinition of"
-    r"|conflicting types for|too (?:few|many) arguments|read-only (?:variable|location)|multiple definition"
-    r"|implicitly has an|is possibly|is a pointer|unused import|non-exhaustive|Cannot assign to|was never awaited"
-    r"|Can't instantiate abstract|vtable for|is of type 'unknown'|called directly|discards .*qualifier"
-    r"|has no initializer"
-    r"|is used before|must be caught or|effectively final|not mutable|never (?:used|read)|non-default argument"
-    r"|missing (?:lifetime|return)|address of local|is private|has private access|recursive type|mutable default"
-)
-_OWN_NAME = re.compile(
-    r"(?<!\w)'(?!(?:any|null|undefined|unknown|None)')[^']*'|[\w.<>]+\([^)]*\)|(?<=variable )\w+|(?<=class )\w+"
-    r"|(?<=used: )\w+"
-)
 # What these say depends on the code that made them, so another project's is the same error only with the same line.
 _OF_ITS_OWN_CODE = ("AssertionError", "TestFailed", "Failed")
 _SAYING_NOTHING = ("Error", "Exception", "RuntimeError", "RuntimeException", "ValueError", "NullPointerException")
@@ -104,27 +65,23 @@ class Signature:
 
 def signature_of(failure: Failure, command: str = "") -> Signature:
     template = templated(failure.message)
-    if _OWN_NAMES.search(template):
-        template = _OWN_NAME.sub("<name>", template)
     subjects = _subjects(template)
     function = (failure.own_frame and failure.own_frame.function) or ""
     is_of_its_code = failure.type in _OF_ITS_OWN_CODE or template.startswith("assertion")
     is_of_its_code = is_of_its_code or (not template and failure.type in _SAYING_NOTHING)
     if is_of_its_code:
         subjects = [templated(failure.source) or function or command]
-    cause = f"{failure.type}\n{template}\n{subjects}"
+    cause = f"{kind_of(failure.type)}\n{template}\n{subjects}"
     place = function if is_of_its_code or not subjects else ""
     return Signature(template, subjects, hashlib.sha256(cause.encode()).hexdigest()[:24], place)
 
 
 def templated(message: str) -> str:
-    text = _ASIDES.sub("", message.translate(_QUOTES))
-    for pattern, kept in _ONE_KIND:
-        text = pattern.sub(kept, text)
+    text = essence_of(message.translate(_QUOTES))
     text = _PATH.sub(_last_part, _URL.sub(r"\1", text))
     for pattern, mask in _MASKS:
         text = pattern.sub(mask, text)
-    return _NUMBER.sub(_number, text).strip(" .")
+    return _NUMBER.sub(_number, text).strip().rstrip(".")
 
 
 def words_of(template: str) -> set[str]:

@@ -1,0 +1,85 @@
+"""What is known of how tools word their errors: which words are beside the point, and which wordings are one error."""
+
+import re
+
+# One fault gets either of these names, by where in the code it shows.
+_SAME_TYPES = {"E0433": "E0432", "TS2345": "TS2322", "ModuleNotFoundError": "ImportError", "Failed": "PytestError"}
+_ASIDES = re.compile(
+    r"[;.,]? \(?(?:[Dd]id you (?:mean|forget)|Maybe you meant|Perhaps you|consider |a typo|first use in).*"
+    r"|(?<=>), for .*"
+    r"| imported from .*| \((?:\S*/\S+|unknown location)\)| \[-[Wf][\w=+-]+\]| \{aka [^}]*\}| \(\S+, line \d+\)"
+    r"| \(.* (?:is|are) in (?:unnamed )?module .*| in ES module scope.*| (?:while calling|in comparison|in __inst).*"
+)
+_REWORDINGS = [
+    (re.compile(pattern), kept)
+    for pattern, kept in [
+        # The data that was refused, and the place where it stood, are another in every project.
+        (r", '.*'(?:\.\.\.)?(?= is not valid JSON)", ""),
+        (
+            r"((?:with base \d+|string to float|For input string|time data|isoformat string|Atoi: parsing):? )'[^']+'",
+            r"\1<name>",
+        ),
+        (r"(jdbc:\w+):\S*", r"\1"),
+        (r"(unrecognized (?:arguments|option):? '?--?[\w-]+).*", r"\1"),
+        (r"^(expected '.*?') before .*", r"\1"),
+        (r"^cannot use .*? \(.*?(?:of type|untyped) (.*?)\) as (\S+) value.*", r"cannot use '\1' as '\2'"),
+        (r"^Argument of type (.*) to parameter of type", r"Type \1 to type"),
+        (r"^(?:called 'Result::unwrap\(\)' on an 'Err' value|[\w ]+): (?=[A-Z]\w* [{(])", ""),
+        (r"(std::\w+)<.*?>+(?=[':&* ])", r"\1"),
+        (r"^'[^']*'( doesn't implement)", r"<name>\1"),
+        (r"^(the trait bound )'[^']*: ", r"\1<name> '"),
+        (r"^(?:\./\S+|\S+\.sh): Permission denied", "script is not executable: Permission denied"),
+        (r"(load main class|assignment mismatch: .* but) [\w.$]+", r"\1 <name>"),
+        (r"^\S+ (has been compiled by|does not implement \S+ \()", r"<name> \1"),
+        # Any name from a library or header says that the same one is missing.
+        (r"unresolved import '(\w+)'$|.*(?:module or crate|crate or module) '(\w+)'.*", r"unresolved crate '\1\2'"),
+        (
+            r"(?<=reference to ')(?:a?(?:sin|cos|tan)h?|atan2|sqrt|pow|exp2?|log(?:2|10)?|floor|ceil|fmod)[fl]?'",
+            "libm'",
+        ),
+        (r"(?<=reference to ')pthread_\w+", "libpthread"),
+        (r"^unknown type name 'u?int\d+_t'", "missing #include <stdint.h>"),
+        (r"(?<=#include )<([\w./]+)>", r"'\1'"),
+    ]
+]
+# Errors against a rule of the language. The names in them are the author's own, and the remedy is the same for any.
+_BROKEN_RULES = re.compile(
+    "|".join(
+        [
+            # Python
+            "referenced before assignment|cannot access (?:local|free) variable|required positional argument",
+            "positional arguments? but|takes no arguments|partially initialized|was never awaited|called directly",
+            "instantiate abstract|non-default argument|mutable default|Can't pickle local|cannot assign to field",
+            # JavaScript and TypeScript
+            "before initialization|already been declared|is not iterable$|declared but|implicitly has an|is possibly",
+            "is of type 'unknown'|has no initializer|is used before|Cannot assign to|Cannot redeclare|is private",
+            "without 'new'|is missing in type|is a type and must be imported",
+            # Rust
+            "moved value|cannot (?:borrow|move out|assign|return (?:reference|value))|does not live long|may outlive",
+            "unused (?:variable|import)|non-exhaustive|never (?:used|read)|recursive type|binary operation|missing field",
+            # Go and Java
+            "(?:declared|imported) and not used|might not have been initialized|from a static context|is already defined",
+            "should be declared in a file|to final variable|not abstract and does not|has private access",
+            # C and C++
+            "redefinition of|conflicting types for|too (?:few|many) arguments|read-only (?:variable|location)",
+            "multiple definition|is a pointer|vtable for|discards .*qualifier|address of local|abstract type",
+        ]
+    )
+)
+_OWN_NAME = re.compile(
+    r"(?<!\w)'(?!(?:any|null|undefined|unknown|None|new|==|<)')[^']*'(?!\w)|[\w.<>]+\([^)]*\)|[\w$]+(?:\.[\w$]+)+"
+    r"|(?:(?<=variable )|(?<=class )|(?<=used: )|(?<=field )|(?<=method ))\w+|^\w+(?= (?:is|has) )|(?<= in )[A-Z]\w*"
+)
+
+
+def kind_of(error_type: str) -> str:
+    return _SAME_TYPES.get(error_type, error_type)
+
+
+def essence_of(message: str) -> str:
+    """The message's quotes are plain ones."""
+    text = _ASIDES.sub("", message)
+    is_of_a_rule = _BROKEN_RULES.search(message)
+    for pattern, kept in _REWORDINGS:
+        text = pattern.sub(kept, text)
+    return _OWN_NAME.sub("<name>", text) if is_of_a_rule else text
