@@ -18,10 +18,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.error_cases import gcc, go, java, node, pytest, python, rust, shell, tsc
+from benchmarks.error_cases import gcc, go, held_out, java, node, pytest, python, rust, shell, tsc
 from benchmarks.error_cases.model import BUSY_PORTS, CLOSED_PORTS, Case, Project, Tool
 
-TOOLS = [module.TOOL for module in (python, pytest, node, tsc, gcc, rust, java, go, shell)]
+TOOLS = [module.TOOL for module in (python, pytest, node, tsc, gcc, rust, java, go, shell)] + held_out.TOOLS
 PROGRAMS = ["node", "npm", "tsc", "gcc", "g++", "make", "cmake", "rustc", "javac", "java", "go", "git", "curl", "tar"]
 MAX_BYTES = 6000
 
@@ -39,7 +39,6 @@ class Job:
     tool: Tool
     cause: str
     role: str
-    split: str
     sign: str
     fix: str | None
     case: Case
@@ -47,10 +46,9 @@ class Job:
 
 
 def jobs(tool: Tool) -> Iterator[Job]:
-    """A tool's cases. Families alternate between the splits, and no two cases of a family share a name."""
-    for number, family in enumerate(tool.families):
-        rng = random.Random(f"{tool.name}/{family.cause}")
-        split = ("dev", "test")[(number + TOOLS.index(tool)) % 2]
+    """A tool's cases. No two cases of a family share a name."""
+    for family in tool.families:
+        rng = random.Random(f"{tool.name}/{family.cause}" + ("" if family.cases else "/around"))
         members = [(family.cause, "repeat" if n else "known", family.sign, c) for n, c in enumerate(family.cases)]
         members += [(other.cause, "unseen", other.sign, other.case) for other in family.unseen]
         names = [rng.sample(words.split(), len(members)) for words in (NAMES, FOLDERS, MODULES, FUNCTIONS, CALLERS)]
@@ -65,7 +63,7 @@ def jobs(tool: Tool) -> Iterator[Job]:
             own = random.Random(rng.random())
             project = Project(name, folder, module, function, caller, top, body, family.dialect, turn, colour, own)
             fix = family.fix if role == "known" else None
-            yield Job(tool, f"{tool.name}/{cause}", role, split, sign, fix, case, project)
+            yield Job(tool, f"{tool.name}/{cause}", role, sign, fix, case, project)
 
 
 def toolchains() -> dict[str, Path]:
@@ -98,6 +96,7 @@ def run(job: Job, temp: Path, chains: dict[str, Path]) -> dict[str, str | None]:
     key = hashlib.sha256(f"{job.cause}/{project.name}".encode()).hexdigest()[:8]
     root = temp / key / project.name
     files, command = job.tool.layout(project)
+    command = job.case.command or command
     for name, text in (files | job.case.files).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
@@ -141,7 +140,8 @@ def run(job: Job, temp: Path, chains: dict[str, Path]) -> dict[str, str | None]:
         output = output.replace(str(real), fake)
     plain = re.sub(r"\x1b\[[0-9;]*[mK]", "", output)
     if rng.random() < (0.1 if job.role == "known" else 0.33):
-        output = prefixed(output, rng)
+        logged = prefixed(output, rng)
+        output = logged if len(logged.encode()) < MAX_BYTES else output
 
     checks = {
         "did not fail": done.returncode == 0,
@@ -155,7 +155,7 @@ def run(job: Job, temp: Path, chains: dict[str, Path]) -> dict[str, str | None]:
         "id": f"E{key}",
         "cause": job.cause,
         "role": job.role,
-        "split": job.split,
+        "split": job.tool.split,
         "tool": job.tool.name,
         "project": f"{project.name}-{key[:4]}",
         "command": command,
@@ -172,7 +172,7 @@ def main() -> None:
         sys.exit(f"Not on PATH: {', '.join(missing)}")
     chains = toolchains()
     with ExitStack() as stack:
-        for port in BUSY_PORTS + CLOSED_PORTS:
+        for port in BUSY_PORTS + CLOSED_PORTS + held_out.CLOSED_PORTS:
             held = stack.enter_context(socket.socket())
             held.bind(("127.0.0.1", port))
             if port in BUSY_PORTS:
@@ -187,8 +187,10 @@ def main() -> None:
     out.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
     for (split, role), count in sorted(Counter((row["split"], row["role"]) for row in rows).items()):
         print(f"{split} {role}: {count}")
-    alike = sum(other.alike for tool in TOOLS for family in tool.families for other in family.unseen)
-    print(f"look-alikes among the unseen: {alike}")
+    for split in ("dev", "test"):
+        alike = sum(u.alike for tool in TOOLS if tool.split == split for family in tool.families for u in family.unseen)
+        long = sum(row["split"] == split and len(str(row["output"]).encode()) >= 2000 for row in rows)
+        print(f"{split} look-alikes among the unseen: {alike}; outputs of 2 KB or more: {long}")
 
 
 if __name__ == "__main__":

@@ -15,10 +15,11 @@ CLOSED_PORTS = (15432, 16379, 19200, 11025, 18025)
 
 @dataclass(frozen=True)
 class Case:
-    """Broken code, as `top level @@ function body` or a body alone, and any files that it needs."""
+    """Broken code, as `top level @@ function body` or a body alone, any files that it needs, and any own command."""
 
     code: str
     files: Files = field(default_factory=dict)
+    command: str = ""
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,12 @@ class Tool:
     name: str
     layout: Callable[[Project], tuple[Files, str]]
     families: list[Family]
+    split: str = "dev"
+
+
+def around(cause: str, *unseen: Unseen) -> Family:
+    """More unseen errors for a cause whose known case is in another split."""
+    return Family(cause, "", "", [], list(unseen))
 
 
 def pascal(name: str) -> str:
