@@ -19,7 +19,7 @@ CASES = Path(__file__).with_name("data") / "errors.jsonl"
 
 
 def main(splits: list[str]) -> None:
-    """Every known error and its fix is stored, of both halves. Then the others happen, each in its own project."""
+    """Every known error and its fix is stored, of both sets. Then the others happen, each in its own project."""
     cases = [json.loads(line) for line in CASES.read_text().splitlines()]
     counts: Counter[tuple[str, str]] = Counter()
     with scratch_home() as home:
@@ -48,7 +48,7 @@ def main(splits: list[str]) -> None:
             for name in ("repeat", "repeat right", "repeat wrong", "unseen", "unseen wrong")
         )
         rows.append([" and ".join(chosen), repeats, right / repeats, wrong / repeats, unseen, misled / unseen])
-    print_table(["Half", "Repeats", "Right fix first", "Wrong fix first", "Never seen", "Given a fix"], rows)
+    print_table(["Set", "Repeats", "Right fix first", "Wrong fix first", "Never seen", "Given a fix"], rows)
 
 
 def slowest_reading() -> float:

@@ -7,14 +7,18 @@ import re
 from functools import cache
 
 MARK = "[redacted]"
-_KEY_WORDS = r"passw(?:or)?d|passphrase|_pwd|_pass|secret|token|(?:api|access|private|secret|signing|account)[_-]?key"
+_KEY_WORDS = r"passw(?:or)?d|passphrase|pwd|_pass|secret|token|(?:api|access|private|secret|signing|account)[_-]?key"
 # For each kind: words of which the lowered text must hold one, and the pattern, whose group is what goes.
 _KINDS = {
     "a private key": (
         ("private key",),
         r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?s:(?!-----END ).)++)",
     ),
-    "a password in a URL": (("://",), r"://[^\s:/@]{0,200}+:([^\s/]{1,300})@"),
+    "a password in a URL": (
+        ("://",),
+        r"://[^\s:/@]{0,200}+:(?!\d+/)([^\s]{1,200}?[^\s/]{0,100})@(?![^\s/]*@)|://([\w-]{20,}+)@"
+        r"|[?&](?i:sig|signature|key|auth|x-amz-signature)=([\w%+/=-]{16,}+)",
+    ),
     "an authorization header": (
         ("bearer", "authorization", "cookie"),
         r"(?i:\bauthorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:basic|bearer|token) {1,3}|\bcookie: (?=\w{1,80}=)"
@@ -28,16 +32,24 @@ _KINDS = {
     ),
     "a webhook's address": (("hooks",), r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{20,}+)"),
     "a password in a command": (
-        ("curl ", "mysql", "sshpass", "--"),
+        ("curl ", "mysql", "sshpass", "--", "redis-cli", "login", "_key ", "env "),
         r"(?:\bcurl (?:(?!curl )\S++ ){0,30}?(?:-u ?|--user[ =])[\"']?[^\s:]{1,100}+:"
-        r"|\bmysql\w{0,5} (?:(?!mysql)\S++ ){0,20}?-p"
-        r"|\bsshpass -p ?|--(?:password|token|api-key|secret|client-secret)[ =](?![a-z]{1,7}(?:\s|$)))"
-        r"[\"']?(?!-)([^\s\"']{3,}+)",
+        r"|\bmysql\w{0,5} (?:(?!mysql)\S++ ){0,20}?-p|\bredis-cli (?:(?!redis)\S++ ){0,10}?-a "
+        r"|\blogin (?:(?!login)\S++ ){0,10}?-p |\bmachine \S++\s++login \S++\s++password |\bsshpass -p ?"
+        r"|\bset aws_secret_access_key |\bENV \w{0,60}(?:TOKEN|SECRET|PASSWORD|_KEY) "
+        r"|--(?:password|token|api-key|secret|client-secret)[ =](?![a-z]{1,7}(?:\s|$)))[\"']?(?!-)([^\s\"']{3,}+)",
+    ),
+    "a password": (
+        ("password", "identified", "auth", "env", "value:"),
+        r"(?i:\b(?:password|identified by) '|<password>|\bauth ?= ?\([\"'][^\"'\n]{1,80}+[\"'], ?[\"']"
+        rf"|(?:getenv|environ\.get)\([\"']\w{{0,60}}(?:{_KEY_WORDS})[\"'], ?[\"']"
+        rf"|\bname: \w{{0,60}}(?:{_KEY_WORDS})\n[-+ ]{{1,30}}value: [\"']?)([^\"'<\n]{{4,200}}+)",
     ),
     "a secret's value": (
         ("pass", "pwd", "secret", "token", "key"),
-        rf"(?i:{_KEY_WORDS})\\?[\"']?[ \t]{{0,3}}(?::=|=>|[:=])[ \t]{{0,3}}"
-        r"(?:\\?\"([^\"\\\n]{4,500}+)|'([^'\n]{4,500}+)|([^\s\"'`,;&]{6,}+))",
+        rf"(?:(?i:{_KEY_WORDS})|[A-Z]_KEY(?=\W{{1,6}}[\w+/=-]{{16}}))\\?[\"']?\]?(?:: (?:str|string)\b)?"
+        r"[ \t]{0,3}(?::=|=>|[:=])[ \t]{0,3}"
+        r"(?:\\?\"([^\"\\\n]{4,500}+)|'([^'\n]{4,500}+)|((?:[^\s\"'`,;&]|&(?![\w-]{1,40}=|&)){6,}+))",
     ),
 }
 # What stands where a secret would, but names or computes it.
@@ -45,6 +57,8 @@ _PLACEHOLDER = r"[$<{%*=\[(].*|x+|[A-Z_]+_[A-Z_]+|(?i:your|example|changeme|reda
 _CODE_OR_WORD = r"[A-Za-z_][A-Za-z_.]*(?:[(\[].*|[.:)\]}]*)|/.*"
 _ENV_VALUE = "a value in a .env file"
 _ENV_FILE = r"(?:^|[/\\])(?:\.env(?:rc|\.[\w.-]{1,40})?|[\w-]{1,40}\.env)$"
+_ENV_NAMED = r"(?<![\w])\.env\b"
+_SETTING = r"\b[A-Z][A-Z\d_]{0,80}+=[\"']?((?:[^\s\"'/]|/(?![A-Z_]{1,80}=|[\"']))++)"
 _ENV_LINE = r"([-+ ]?[ \t]{0,20}(?:# ?)?(?:export )?[\w.-]{1,200}[ \t]{0,5}=[ \t]{0,5}).+"
 _DIFF_HEADING = r"(?:diff --git |--- |\+\+\+ )"
 
@@ -55,6 +69,8 @@ def redact(text: str) -> tuple[str, list[str]]:
     """The text without its secrets, and what kinds those were."""
     kinds = []
     if ".env" in text and (cleaned := _without_env_values(text)) != text:
+        text, kinds = cleaned, [_ENV_VALUE]
+    if ".env" in text and (cleaned := "\n".join(map(_without_env_edits, text.split("\n")))) != text:
         text, kinds = cleaned, [_ENV_VALUE]
     lowered = text.lower()
     for kind, (cues, pattern) in _KINDS.items():
@@ -70,6 +86,16 @@ def redact_file(path: str, text: str) -> tuple[str, list[str]]:
         return redact(text)
     lines = [_env_line(" " + line)[1:] for line in text.split("\n")]
     return "\n".join(lines), [_ENV_VALUE]
+
+
+def redact_output(command: str, output: str) -> str:
+    """As `redact`. What a command that names a .env file prints may be that file."""
+    return redact(_compiled(_SETTING).sub(_masked, output) if _compiled(_ENV_NAMED).search(command) else output)[0]
+
+
+def _without_env_edits(line: str) -> str:
+    is_edit = _compiled(_ENV_NAMED).search(line) and (">" in line or "sed " in line or "tee " in line)
+    return _compiled(_SETTING).sub(_masked, line) if is_edit else line
 
 
 def _is_env_file(path: str) -> bool:

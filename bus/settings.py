@@ -29,6 +29,18 @@ class RankingSettings(BaseModel):
     strength_points: float = Field(default=2.5, ge=0, le=100)
 
 
+class LlmSettings(BaseModel):
+    """An OpenAI-compatible endpoint, which only dreams use."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    url: str = Field(pattern=r"^https?://")
+    model: str
+    api_key: str | None = None
+    timeout: float = Field(default=60, gt=0, le=3600)
+    allow_private: bool = False
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -43,6 +55,9 @@ class Settings(BaseModel):
     document_prefix: str = ""
     reranker: str | None = None
     ranking: RankingSettings = Field(default_factory=RankingSettings)
+    llm: LlmSettings | None = None
+    dream_every_hours: float = Field(24, ge=0, le=1e6)
+    dream_after_idle_minutes: float = Field(10, ge=0, le=1e6)
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("mindbus"))
 
 

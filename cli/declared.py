@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -31,17 +32,19 @@ def command_for(
     run: Runner | None = None,
     extras: Sequence[inspect.Parameter] = (),
     flags: Mapping[str, str] | None = None,
+    defaults: Mapping[str, Any] | None = None,
 ) -> Callable[..., None]:
     """`run(session, arguments, **extras)` replaces the plain call-and-show, for a command that does more.
 
     `flags` replaces the usual short forms, and makes each parameter that it names an option.
     """
-    parameters = parameters_of(operation)
+    defaults = defaults or {}
+    parameters = [replace(each, default=defaults.get(each.name, each.default)) for each in parameters_of(operation)]
 
-    def command(context: typer.Context, agent: str | None, output: Any, **given: Any) -> None:
-        session = Session.of(context, output, agent)
+    def command(_context: typer.Context, _agent: str | None, _output: Any, **given: Any) -> None:
+        session = Session.of(_context, _output, _agent)
         arguments = {each.name: _value(each, given.pop(each.name)) for each in parameters}
-        arguments = {name: value for name, value in arguments.items() if value is not None}
+        arguments = {**defaults, **{name: value for name, value in arguments.items() if value is not None}}
         if run:
             run(session, arguments, **given)
         else:
@@ -49,12 +52,14 @@ def command_for(
 
     taken = " ".join((flags or {}).values()).split()
     signature = [
-        inspect.Parameter("context", KEYWORD, annotation=typer.Context),
+        inspect.Parameter("_context", KEYWORD, annotation=typer.Context),
         *(_typer_parameter(each, flags) for each in parameters),
         *extras,
-        inspect.Parameter("agent", KEYWORD, annotation=LongAgentOption if "-a" in taken else AgentOption, default=None),
         inspect.Parameter(
-            "output", KEYWORD, annotation=LongOutputOption if "-o" in taken else OutputOption, default=None
+            "_agent", KEYWORD, annotation=LongAgentOption if "-a" in taken else AgentOption, default=None
+        ),
+        inspect.Parameter(
+            "_output", KEYWORD, annotation=LongOutputOption if "-o" in taken else OutputOption, default=None
         ),
     ]
     command.__signature__ = inspect.Signature(signature)  # type: ignore[attr-defined]
@@ -92,7 +97,8 @@ def _typer_parameter(parameter: Parameter, flags: Mapping[str, str] | None) -> i
         )
     if is_argument:
         return inspect.Parameter(parameter.name, KEYWORD, annotation=Annotated[kind, typer.Argument(**settings)])
-    name = parameter.name.replace("_", "-")
+    # Every command has an --output of its own.
+    name = "printed" if parameter.name == "output" else parameter.name.replace("_", "-")
     forms = [
         f"--{name}",
         *(SHORT_FORMS.get(parameter.name, []) if flags is None else flags.get(parameter.name, "").split()),
@@ -116,3 +122,10 @@ def _value(parameter: Parameter, given: Any) -> Any:
     if parameter.is_list:
         return None
     return read_standard_input() if parameter.is_prose and given == STANDARD_INPUT else given
+
+
+def group_of(name: str, purpose: str, commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
+    group = typer.Typer(name=name, help=purpose, add_completion=False, rich_markup_mode=None, no_args_is_help=True)
+    for each, function in commands.items():
+        group.command(each)(function)
+    return group

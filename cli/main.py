@@ -35,12 +35,13 @@ WRITTEN_COMMANDS = {
     "mcp": "agents",
     "setup": "agents",
     "token": "tokens",
+    "consolidate": "dreams",
     **dict.fromkeys(["search", "stats", "lint", "report", "init"], "brainctl"),
 }
 # Commands with commands of their own. The module's function NAME_group builds each.
 GROUPS = dict.fromkeys(
     ["memory", "event", "entity", "decision", "trigger", "task", "handoff", "belief", "affect"], "brainctl"
-)
+) | {"dream": "dreams"}
 
 
 class Commands(TyperGroup):

@@ -41,7 +41,9 @@ def _line_reporter() -> Report:
     return report
 
 
-def call_with_progress(session: Session, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def call_with_progress(
+    session: Session, operation: str, arguments: dict[str, Any], job: str | None = None
+) -> dict[str, Any]:
     """Make a call that runs as a job, showing what `status` says of that job meanwhile."""
     answer: Future[dict[str, Any]] = Future()
 
@@ -56,7 +58,7 @@ def call_with_progress(session: Session, operation: str, arguments: dict[str, An
     with progress() as report:
         while not wait([answer], 0.2).done:
             with suppress(MindbusError, OSError):
-                for job in session.peek("status")["jobs"]:
-                    if job["name"] == operation and job["total"]:
-                        report(job["step"], job["done"], job["total"])
+                for each in session.peek("status")["jobs"]:
+                    if each["name"] == (job or operation) and each["total"]:
+                        report(each["step"], each["done"], each["total"])
     return answer.result()

@@ -46,7 +46,18 @@ _PROSE = {
     "evidence",
     "error",
     "reason",
-    *("message", "pattern", "matched", "exports", "file_path", "track_record", "commands", "code_change", "function"),
+    *(
+        "message",
+        "pattern",
+        "matched",
+        "exports",
+        "file_path",
+        "track_record",
+        "commands",
+        "code_change",
+        "function",
+        "problems",
+    ),
 }
 _TIMES = {
     "at",
@@ -66,7 +77,7 @@ _TIMES = {
 }
 _HEADINGS = {"agent_id": "agent", "memory_type": "type", "occurred_at": "when", "set_aside_count": "set aside"}
 _MEMORY_COLUMNS = ["id", "role", "link_type", "weight", "agent_id", "occurred_at", "record", "content"]
-_MODULE_COLUMNS = ["id", "score", "reuse_score", "project", "file_path", "exports"]
+_MODULE_COLUMNS = ["id", "score", "reuse_score", "project", "exports", "file_path"]
 _FIX_COLUMNS = ["id", "agent_id", "track_record", "description", "commands", "code_change"]
 _ERROR_COLUMNS = ["id", "score", "project", "status", "occurrences", "message"]
 _COLUMNS = {
@@ -83,8 +94,8 @@ _COLUMNS = {
         name: ["id", "depth", "occurred_at", "event_type", "agent_id", "summary"]
         for name in ("event_search", "temporal_causes", "temporal_effects", "temporal_chain")
     },
-    "list_errors": ["id", "occurrences", "status", "project", "last_seen", "error_type", "message"],
-    "insights": ["id", "insight_type", "priority", "summary", "evidence"],
+    "list_errors": ["id", "occurrences", "error_type", "project", "status", "last_seen", "message"],
+    "insights": ["id", "insight_type", "priority", "summary"],
     "rule_list": ["id", "severity", "status", "confidence", "pattern", "message"],
     "check_code": ["id", "severity", "line", "matched", "message"],
     "connections": ["id", "kind", "relation", "link_type", "weight", "content"],
@@ -93,6 +104,7 @@ _COLUMNS = {
     ),
     **dict.fromkeys(["fixes", "failed_fixes"], _FIX_COLUMNS),
     **dict.fromkeys(["matches", "chain"], _ERROR_COLUMNS),
+    "dream_status": ["id", "state", "phase", "passes", "started_at", "total", "llm_calls", "problems"],
     "doctor": ["check", "result", "detail"],
 }
 
@@ -273,6 +285,30 @@ def _lint(reply: Fields) -> None:
         console.print(f"Merged {memory_id}. To undo: mindbus restore-memory {memory_id}", soft_wrap=True)
 
 
+def _dream(reply: Fields) -> None:
+    counts = {
+        phase: ", ".join(f"{n:,} {action}" for action, n in done.items()) for phase, done in reply["phases"].items()
+    }
+    _fields(
+        {name: value for name, value in reply.items() if name not in ("phases", "changes", "success", "omitted")}
+        | {phase: text or None for phase, text in counts.items()}
+    )
+    if reply["changes"]:
+        console.print()
+        _table(reply["changes"], ["action", "id", "other_id", "reason", "content"], preview=True)
+    if reply["omitted"]:
+        console.print(f"{reply['omitted']:,} more changes; `mindbus dream report --offset N` pages them.", style="dim")
+
+
+def _pending(reply: Fields) -> None:
+    for name, items in reply.items():
+        for each in items if name != "warnings" else ():
+            console.print(Text(safe(f"\n{name}: {each.get('id') or each['difference']}"), style="bold"), soft_wrap=True)
+            _table(each["memories"], ["id", "agent_id", "content"], preview=True)
+    if not any(reply.values()):
+        console.print("Nothing is pending.", style="dim")
+
+
 def _disputes(reply: Fields) -> None:
     _table([belief for each in reply["items"] for belief in each["beliefs"]], _COLUMNS["belief_get"], preview=True)
 
@@ -283,6 +319,8 @@ _RENDERERS: dict[str, Callable[[Fields], None]] = {
     **dict.fromkeys(["belief_conflicts_scan", "belief_diff"], _disputes),
     "orient": _orientation,
     "lint": _lint,
+    **dict.fromkeys(["dream_run", "dream_report"], _dream),
+    "dream_pending": _pending,
     "report": lambda reply: print(safe(reply["content"]), end=""),
     "task_claim": lambda reply: _fields(reply) if reply["id"] else console.print("No task is ready.", style="dim"),
     "handoff_latest": lambda reply: _fields(reply) if reply["handoff"] else console.print("None.", style="dim"),

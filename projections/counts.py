@@ -16,7 +16,7 @@ def by_column(view: View, column: str) -> dict[str, int]:
 
 def by_layer(view: View, now: int) -> dict[str, int]:
     rows = view.rows(
-        f"""SELECT layer, min(access_count, {ACCESSES_TO_LONG_TERM}), created_at <= :grown, count(*)
+        f"""SELECT layer, min(access_count - settled_count, {ACCESSES_TO_LONG_TERM}), created_at <= :grown, count(*)
         FROM visible JOIN strength ON memory = key GROUP BY 1, 2, 3""",
         grown=now - AGE_FOR_LONG_TERM,
     )

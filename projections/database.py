@@ -46,6 +46,14 @@ def transaction(db: sqlite3.Connection, begin: str = "BEGIN IMMEDIATE") -> Itera
             db.execute("ROLLBACK")
 
 
+def lay_out(db: sqlite3.Connection, log_id: str) -> None:
+    with transaction(db):
+        # A trigger may name another family's table.
+        for statement in sorted((*_BOOKKEEPING, *folding.SCHEMA), key=lambda each: "TRIGGER" in each):
+            db.execute(statement)
+        db.execute("INSERT INTO checkpoint VALUES (?, 0, ?)", (log_id, current_layout()))
+
+
 class ProjectionHalted(Unavailable):
     def __init__(self, entry: Entry, cause: Exception) -> None:
         super().__init__(
@@ -71,11 +79,7 @@ class Database:
     def create(path: Path, log_id: str) -> None:
         db = open_sqlite(path)
         db.execute("PRAGMA journal_mode = WAL")
-        with transaction(db):
-            # A trigger may name another family's table.
-            for statement in sorted((*_BOOKKEEPING, *folding.SCHEMA), key=lambda each: "TRIGGER" in each):
-                db.execute(statement)
-            db.execute("INSERT INTO checkpoint VALUES (?, 0, ?)", (log_id, current_layout()))
+        lay_out(db, log_id)
         db.close()
 
     def close(self) -> None:

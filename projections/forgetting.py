@@ -26,8 +26,13 @@ def first_layer(memory_type: str, salience: float) -> str:
     return "working" if memory_type in ("procedural", "schematic") or salience >= WORKING_SALIENCE else "sensory"
 
 
+def layer_of(row: Any, now: int) -> str:
+    """For a row of a memory and its strength. Accesses from before a demotion do not count."""
+    return layer_at(row["layer"], row["access_count"] - row["settled_count"], row["created_at"], now)
+
+
 def layer_at(stored_layer: str, access_count: int, created_at: int, now: int) -> str:
-    """Use promotes a memory as far as long-term. The cortex is not reached by use."""
+    """Use promotes a memory as far as long-term. Only a dream takes it to the cortex."""
     if stored_layer in ("long_term", "cortex"):
         return stored_layer
     if access_count >= ACCESSES_TO_LONG_TERM and now - created_at >= AGE_FOR_LONG_TERM:
@@ -58,6 +63,11 @@ class Trace:
         """
         total = sum(weight * (1 + max(now - at, 0) / HOUR) ** -ACT_R_DECAY for at, weight in self.uses)
         return float(total / (1 + total))
+
+    @property
+    def weight(self) -> float:
+        """Of all its uses but the first."""
+        return float(sum(weight for _, weight in self.uses) - 1)
 
     def retention(self, layer: str, now: int) -> float:
         """Halves with each of the layer's half-lives that passes without a use."""

@@ -13,7 +13,7 @@ from mindbus.families.memories import (
     visibility_of,
 )
 from mindbus.projections.families.knowledge import track_record
-from mindbus.projections.forgetting import layer_at
+from mindbus.projections.forgetting import layer_of
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 
@@ -25,7 +25,7 @@ def find(view: View, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row
 
 def find_original(view: View, fingerprint: str, *, or_superseded: bool = False) -> sqlite3.Row | None:
     """The latest memory that this text would repeat."""
-    selection = Selection(include_superseded=or_superseded)
+    selection = Selection(include_superseded=or_superseded, include_archived=True)
     return view.row(
         f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND status IS NOT 'resolved' AND {selection.sql}"
         " ORDER BY key DESC LIMIT 1",
@@ -71,7 +71,7 @@ def as_memories(view: View, keys: Sequence[int], now: int, omitted: int = 0) -> 
 def describe(view: View, keys: Sequence[int], now: int) -> list[dict[str, Any]]:
     """The fields of a `Memory` for each key, in order."""
     rows = view.rows(
-        """SELECT m.*, content, tags, concepts, details, access_count, layer,
+        """SELECT m.*, content, tags, concepts, details, access_count, settled_count, layer,
             (SELECT n.id FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key ORDER BY new DESC)
             AS superseded_by, successes, failures,
             (SELECT json_object('path', path, 'position', ordinal) FROM chunks JOIN sources USING (source)
@@ -87,7 +87,7 @@ def describe(view: View, keys: Sequence[int], now: int) -> list[dict[str, Any]]:
         | {"concepts": json.loads(row["concepts"]), "source": row["source"] and json.loads(row["source"])}
         | {"details": json.loads(row["details"] or "{}")}
         | {"record": None if row["successes"] is None else track_record(row["successes"], row["failures"])}
-        | {"layer": layer_at(row["layer"], row["access_count"], row["created_at"], now)}
+        | {"layer": layer_of(row, now)}
         | {name: from_millis(row[name]) for name in ("occurred_at", "created_at", "updated_at")}
         for row in rows
     ]

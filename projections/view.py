@@ -5,6 +5,7 @@ import sqlite3
 from functools import cached_property
 from typing import Any
 
+from mindbus.core.fields import ALL_SEEING
 from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
 
 IN_AUDIENCE = """({m}.audience IN ('*', 'agent:' || :viewer) OR EXISTS (
@@ -12,15 +13,14 @@ IN_AUDIENCE = """({m}.audience IN ('*', 'agent:' || :viewer) OR EXISTS (
 ))"""
 # Reads select from `visible`, never from `memories`. `permitted` adds the viewer's own deleted memories.
 _TEMPLATE = """
-WITH permitted AS NOT MATERIALIZED (
-    SELECT * FROM memories WHERE owner = :viewer OR (deleted_at IS NULL AND ({in_audience}))
-), visible AS NOT MATERIALIZED (
-    SELECT * FROM permitted WHERE deleted_at IS NULL
-)
+WITH permitted AS NOT MATERIALIZED (SELECT * FROM memories WHERE {condition}),
+    visible AS NOT MATERIALIZED (SELECT * FROM permitted WHERE deleted_at IS NULL)
 """
-_IS_MEMBER = IN_AUDIENCE.format(m="memories")
-_PRELUDE = _TEMPLATE.format(in_audience=_IS_MEMBER)
-_JOINING_PRELUDE = _TEMPLATE.format(in_audience=f"{_IS_MEMBER} OR audience IN (SELECT value FROM json_each(:joining))")
+_MAY_SEE = f"owner = :viewer OR (deleted_at IS NULL AND {IN_AUDIENCE.format(m='memories')})"
+_OR_JOINING = "OR (deleted_at IS NULL AND audience IN (SELECT value FROM json_each(:joining)))"
+_PRELUDE = _TEMPLATE.format(condition=_MAY_SEE)
+_JOINING_PRELUDE = _TEMPLATE.format(condition=f"{_MAY_SEE} {_OR_JOINING}")
+_ALL_SEEING_PRELUDE = _TEMPLATE.format(condition="1")
 
 
 class View:
@@ -29,6 +29,8 @@ class View:
     def __init__(self, db: sqlite3.Connection, agent: str) -> None:
         self.db = db
         self.agent = agent
+        self.sees_all = agent in ALL_SEEING
+        self._prelude = _ALL_SEEING_PRELUDE if self.sees_all else _PRELUDE
         # The audiences of threads that the decision in hand joins, which the snapshot cannot show yet.
         self.joining: list[str] = []
 
@@ -45,9 +47,9 @@ class View:
         """Run a query that may use `visible`, `permitted` and `:viewer`. A list is bound as JSON, for json_each."""
         bound = {name: json.dumps(value) if type(value) is list else value for name, value in values.items()}
         bound["viewer"] = self.agent
-        if self.joining:
+        if self.joining and not self.sees_all:
             return self.db.execute(_JOINING_PRELUDE + sql, bound | {"joining": json.dumps(self.joining)}).fetchall()
-        return self.db.execute(_PRELUDE + sql, bound).fetchall()
+        return self.db.execute(self._prelude + sql, bound).fetchall()
 
     def row(self, sql: str, /, **values: Any) -> sqlite3.Row | None:
         return next(iter(self.rows(sql, **values)), None)

@@ -8,18 +8,15 @@ import sys
 import uuid
 from pathlib import Path
 
-from mindbus import Client, connect
+from benchmarks.in_process import Clock, InProcessService, client
+from mindbus import connect
 from mindbus.cli.http.tokens import Tokens
 from mindbus.client.processes import ProcessLock, stop_processes, wait_until
-from mindbus.client.protocol import encode_arguments
-from mindbus.core.times import system_clock
 from mindbus.home import Home
 from mindbus.projections.generation import Generation
 from mindbus.settings import Settings
-from mindbus.workers.call import Call, Caller
 from mindbus.workers.jobs.queues import JobContext
 from mindbus.workers.jobs.rebuild import rebuild
-from mindbus.workers.service import Service
 
 ROOT = Path(__file__).parent.parent
 MINDBUS = str(Path(sys.executable).with_name("mindbus"))
@@ -56,32 +53,6 @@ def repository(path, files):
     return git
 
 
-class Clock:
-    """Real time, which a test can move on or pin."""
-
-    def __init__(self):
-        self.ahead = 0
-        self.pinned = None
-
-    def __call__(self):
-        return (system_clock() if self.pinned is None else self.pinned) + self.ahead
-
-
-class DirectTransport:
-    """Calls the service without HTTP, through the same JSON and validation."""
-
-    def __init__(self, store, agent, **caller):
-        self.store, self.agent, self.caller, self.home = store, agent, caller, store.home
-
-    def call(self, operation, arguments):
-        service = self.store.service
-        call = Call(service, Caller(self.agent, **self.caller), operation.name)
-        return service.perform(call, operation, json.loads(encode_arguments(arguments))).model_dump_json()
-
-    def close(self):
-        pass
-
-
 class Store:
     """A service in the test's own process, under a prefix of its own on a shared Redis."""
 
@@ -89,11 +60,13 @@ class Store:
         self.home = Home(path)
         self.home.create()
         self.clock = Clock()
-        self.settings = Settings(redis_url=redis_url, redis_prefix=prefix or uuid.uuid4().hex, **settings)
-        self.service = Service(self.home, self.settings, self.clock)
+        self.settings = Settings(
+            redis_url=redis_url, redis_prefix=prefix or uuid.uuid4().hex, **{"dream_every_hours": 0} | settings
+        )
+        self.service = InProcessService(self.home, self.settings, self.clock)
 
     def agent(self, name, **caller):
-        return Client(DirectTransport(self, name, **caller))
+        return client(lambda: self.service, name, **caller)
 
     @property
     def log(self):
@@ -107,7 +80,7 @@ class Store:
         if meanwhile:
             meanwhile()
         self.settings = Settings(**self.settings.model_dump() | settings)
-        self.service = Service(self.home, self.settings, self.clock)
+        self.service = InProcessService(self.home, self.settings, self.clock)
 
     def replay(self):
         """What the replay job does, without starting a worker process."""

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
@@ -72,6 +72,9 @@ class Call:
         self._began = time.monotonic()
         self._wake = threading.Event()
         self._interruption: MindbusError | None = None
+
+    def acting_as(self, actor: str) -> "Call":
+        return Call(self.service, replace(self.caller, agent=actor), self.operation)
 
     def now(self) -> int:
         return self.service.clock()

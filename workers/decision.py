@@ -6,6 +6,7 @@ from collections import deque
 from functools import cached_property
 
 from mindbus.core.events import Event, Record
+from mindbus.core.fields import DREAMER
 from mindbus.errors import NotAllowed, NotFound
 from mindbus.families.memories import MemoryStored, memory_subject, thread_audience
 from mindbus.families.threads import ThreadCreated, ThreadJoined, membership_subject, thread_subject
@@ -67,7 +68,8 @@ class Decision:
         return row
 
     def require_owner(self, row: sqlite3.Row, action: str) -> None:
-        if row["owner"] != self.agent:
+        """What a dream made belongs to whoever sees it."""
+        if row["owner"] not in (self.agent, DREAMER) and not self.view.sees_all:
             raise NotAllowed(f"Only its owner may {action} {row['id']}. Ask {row['owner']} to do it.")
 
     def new_id(self) -> str:

@@ -22,6 +22,7 @@ from mindbus.log.event_log import EventLog
 from mindbus.projections.search.reranker import Reranker
 from mindbus.settings import Settings
 from mindbus.workers.call import HANDLERS, Call
+from mindbus.workers.dreams.supervisor import DreamSupervisor
 from mindbus.workers.jobs.runner import JobRunner
 from mindbus.workers.projector import Projector
 from mindbus.workers.redacting import without_secrets
@@ -31,6 +32,8 @@ OUTAGE_SECONDS = 8.0
 
 
 class Service:
+    supervisor = DreamSupervisor
+
     def __init__(self, home: Home, settings: Settings, clock: Clock = system_clock) -> None:
         self.home = home
         self.settings = settings
@@ -45,9 +48,12 @@ class Service:
         self.claim_turns = threading.Lock()
         self._calls: set[Call] = set()
         self._interruption: MindbusError | None = None
+        self.dreams = self.supervisor(self)
         self.projector.start()
+        self.dreams.start()
 
     def close(self) -> None:
+        self.dreams.close()
         self.jobs.close()
         self.projector.close()
         self.log.close()

@@ -1,12 +1,17 @@
 """The Python clients: one that blocks, and one for asyncio."""
 
 import os
-from typing import Any, Self
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from inspect import isawaitable
+from typing import Any, Self, cast
 
 from mindbus.client.transport import DEFAULT_TIMEOUT_SECONDS, Transport
 from mindbus.core.operations import AnyOperation
 from mindbus.core.replies import Reply
+from mindbus.errors import describe
 from mindbus.families import AllOperations
+from mindbus.families.dreams import DreamOperations, DreamReport, Pending, Question
 from mindbus.home import Home
 
 
@@ -39,6 +44,18 @@ class Client(_Handle):
         reply: Reply = operation.reply.model_validate_json(self._transport.call(operation, arguments))
         return reply
 
+    def dream_run(self, *, llm_fn: Callable[[str], str] | None = None, **arguments: Any) -> DreamReport:
+        operation = DreamOperations.dream_run
+        if llm_fn is None or arguments.get("dry_run"):
+            return cast(DreamReport, self._call(operation, arguments))
+        budget = operation.validate(arguments).max_llm_calls
+        report = cast(DreamReport, self._call(operation, arguments | {"max_llm_calls": 0, "wait": True}))
+        questions = _in_turn(self.dream_pending(limit=min(budget, 1000) or 1), budget)
+        for question in questions:
+            with _noting_failure(report):
+                self.dream_answer(question.id, llm_fn(question.prompt), run=report.id or None)
+        return _with_answers(report, self.dream_report(report.id) if report.id else report, len(questions))
+
 
 class AsyncClient(_Handle):
     """The same methods as `Client`, to be awaited. Get one from `connect_async`."""
@@ -52,6 +69,44 @@ class AsyncClient(_Handle):
     async def _call_async(self, operation: AnyOperation, arguments: dict[str, Any]) -> Reply:
         reply: Reply = operation.reply.model_validate_json(await self._transport.call_async(operation, arguments))
         return reply
+
+    async def dream_run(
+        self, *, llm_fn: Callable[[str], str | Awaitable[str]] | None = None, **arguments: Any
+    ) -> DreamReport:
+        operation = DreamOperations.dream_run
+        if llm_fn is None or arguments.get("dry_run"):
+            return cast(DreamReport, await self._call_async(operation, arguments))
+        budget = operation.validate(arguments).max_llm_calls
+        report = cast(DreamReport, await self._call_async(operation, arguments | {"max_llm_calls": 0, "wait": True}))
+        questions = _in_turn(await self.dream_pending(limit=min(budget, 1000) or 1), budget)
+        for question in questions:
+            with _noting_failure(report):
+                answer = llm_fn(question.prompt)
+                await self.dream_answer(
+                    question.id, await answer if isawaitable(answer) else answer, run=report.id or None
+                )
+        return _with_answers(report, await self.dream_report(report.id) if report.id else report, len(questions))
+
+
+# A function cannot be sent to the server, so these two put the dream's questions to it here.
+Client.dream_run.__doc__ = AsyncClient.dream_run.__doc__ = DreamOperations.dream_run.description
+
+
+def _in_turn(pending: Pending, budget: int) -> list[Question]:
+    links = pending.links[: max(budget // 4, budget - len(pending.clusters))]
+    return [*pending.clusters[: budget - len(links)], *links]
+
+
+@contextmanager
+def _noting_failure(report: DreamReport) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        report.warnings.append(f"llm_fn gave no answer that could be kept ({describe(error):.200}).")
+
+
+def _with_answers(before: DreamReport, after: DreamReport, calls: int) -> DreamReport:
+    return after.model_copy(update={"llm_calls": calls, "warnings": list(dict.fromkeys(before.warnings))})
 
 
 def connect(

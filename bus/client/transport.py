@@ -13,7 +13,7 @@ from mindbus.client import headers, protocol
 from mindbus.client.connection import Connection
 from mindbus.client.launcher import ensure_server, replace_outdated_server
 from mindbus.client.repository import find_repository
-from mindbus.core.fields import check_agent_name, check_name
+from mindbus.core.fields import check_name, check_own_name
 from mindbus.core.operations import AnyOperation
 from mindbus.errors import InvalidInput, OutcomeUnknown, ServerOutdated, ServerRestarting, Unavailable, describe
 from mindbus.home import Home
@@ -38,7 +38,7 @@ class Transport:
         self.timeout = timeout
         project = project or os.environ.get("MINDBUS_PROJECT")
         try:
-            self.agent = check_agent_name(agent or os.environ.get("MINDBUS_AGENT") or headers.DEFAULT_AGENT)
+            self.agent = check_own_name(agent or os.environ.get("MINDBUS_AGENT") or headers.DEFAULT_AGENT)
             project = project and check_name(project)
         except ValueError as error:
             raise InvalidInput(f"agent or project: {error}.") from None
@@ -62,6 +62,12 @@ class Transport:
         remote.agent, remote._is_remote = agent, True
         remote._headers = headers.encoded({headers.AGENT: agent, headers.PROJECT: project, headers.REMOTE: "1"})
         return remote
+
+    def acting_as(self, actor: str) -> Self:
+        """The same connections for one of the server's own actors."""
+        acting = copy.copy(self)
+        acting.agent, acting._headers = actor, self._headers | headers.encoded({headers.AGENT: actor})
+        return acting
 
     def close(self) -> None:
         for idle in list(self._idle.values()):

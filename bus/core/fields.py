@@ -18,6 +18,8 @@ MAX_LIST_LENGTH = 1000
 MAX_WAIT_SECONDS = 86_400
 MAX_REQUEST_BYTES = 64 * 2**20
 EVERYONE = "all"
+# The server's own actors, which see every memory: dreams, and the person at the dashboard or the command line.
+DREAMER, OWNER = ALL_SEEING = "mindbus.dream", "mindbus.owner"
 THREAD_PREFIXES = ("thread:", "#")
 
 _BROKEN_CHARACTER = re.compile("[\0\ud800-\udfff]")
@@ -55,6 +57,13 @@ def check_agent_name(name: str) -> str:
         raise ValueError(f"{EVERYONE!r} addresses every agent; choose another name")
     if not _AGENT_NAME.fullmatch(name):
         raise ValueError(f"{name!r} cannot name an agent; use letters, digits and . _ - @ / +")
+    return name
+
+
+def check_own_name(name: str) -> str:
+    """A name that an agent may act under."""
+    if (name := check_agent_name(name)) in ALL_SEEING:
+        raise ValueError(f"{name!r} is the server's own; choose another name")
     return name
 
 

@@ -110,7 +110,7 @@ class Operation(Generic[P, R]):
 
     def wait_in(self, arguments: Mapping[str, Any]) -> float:
         """How many seconds a call with these unchecked arguments may wait."""
-        parameter = self.signature.parameters.get("wait")
+        parameter = None if self.lengthy else self.signature.parameters.get("wait")
         try:
             wait = float(parameter.default if arguments.get("wait") is None else arguments["wait"]) if parameter else 0
         except (TypeError, ValueError, OverflowError):

@@ -7,6 +7,7 @@ from mindbus.families.beliefs import BeliefOperations
 from mindbus.families.catalog import CatalogOperations
 from mindbus.families.code import CodeOperations
 from mindbus.families.continuity import ContinuityOperations
+from mindbus.families.dreams import DreamOperations
 from mindbus.families.entities import EntityOperations
 from mindbus.families.episodes import EpisodeOperations
 from mindbus.families.failures import FailureOperations
@@ -59,6 +60,7 @@ class AllOperations(
     CodeOperations,
     LearningOperations,
     HookOperations,
+    DreamOperations,
     HistoryOperations,
     StatusOperations,
 ):

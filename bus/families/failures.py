@@ -161,7 +161,7 @@ class ReportAttempt(Request[FixReceipt]):
     _: KW_ONLY
     success: Annotated[bool, about("Whether it worked. Default: it did not.")] = False
     description: Annotated[Text | None, about("What you did.")] = None
-    output: Annotated[Text | None, about("What was printed then.")] = None
+    output: Annotated[Text | None, about("What was printed then. On the command line, --printed.")] = None
 
 
 class ExplainError(Request[ErrorDetails]):

@@ -3,9 +3,11 @@
 from dataclasses import KW_ONLY
 from typing import Annotated
 
-from mindbus.core.fields import Limit, Name, about
+from pydantic import Field
+
+from mindbus.core.fields import Fraction, Limit, Name, Names, about
 from mindbus.core.operations import Operation, Request
-from mindbus.core.replies import Listing
+from mindbus.core.replies import Listing, Model
 from mindbus.families.memories import Memories, Memory, MemoryId
 
 
@@ -19,6 +21,17 @@ class Neighbor(Memory):
 
 
 class Neighbors(Listing[Neighbor]):
+    pass
+
+
+class Similarity(Model):
+    """`similar` gives each near memory's similarity by its id, the nearest first."""
+
+    id: str
+    similar: dict[str, float]
+
+
+class Similarities(Listing[Similarity]):
     pass
 
 
@@ -46,7 +59,17 @@ class FindPath(Request[Neighbors]):
     target_id: Annotated[Name, about("Id of the memory to reach.")]
 
 
+class SimilarMemories(Request[Similarities]):
+    """For each of some memories, find those nearest to it in meaning that have the same audience."""
+
+    memory_ids: Annotated[Names, about("Their ids.")]
+    _: KW_ONLY
+    limit: Annotated[int, Field(ge=1, le=100), about("At most this many for each.")] = 10
+    min_similarity: Annotated[Fraction, about("0 is unrelated, and 1 the same.")] = 0.5
+
+
 class GraphOperations:
+    similar_memories = Operation(SimilarMemories, "read")
     memory_neighbors = Operation(MemoryNeighbors, "read", tools="cerebro")
     common_neighbors = Operation(CommonNeighbors, "read", tools="cerebro")
     find_path = Operation(FindPath, "read", tools="cerebro")

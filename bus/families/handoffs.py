@@ -68,7 +68,10 @@ class Brief(Model):
 
 
 class Orientation(Reply):
-    """`omitted` counts, for each part, what the budget left out. Mail stays unread."""
+    """`omitted` counts, for each part, what the budget left out. Mail stays unread.
+
+    `contradictions` counts the pairs of memories that dream_pending asks you to settle.
+    """
 
     agent: str
     project: str | None
@@ -82,6 +85,7 @@ class Orientation(Reply):
     leases: list[str] = Field(default_factory=list)
     other_agents: list[str] = Field(default_factory=list)
     ready_tasks: int = 0
+    contradictions: int = 0
     omitted: dict[str, int] = Field(default_factory=dict)
 
 

@@ -36,6 +36,15 @@ class OutcomeRecorded(MemoryEvent):
         return ()
 
 
+class OutcomeRetracted(MemoryEvent):
+    """The outcome that was recorded at `position` no longer counts."""
+
+    name = "outcome.retracted"
+
+    position: int
+    success: bool
+
+
 class OutcomeReceipt(Receipt, TrackRecord):
     pass
 

@@ -45,6 +45,17 @@ class LinkSet(Event):
         return [self.source_id, self.target_id]
 
 
+class LinkRemoved(Event):
+    name = "link.removed"
+
+    source_id: str
+    target_id: str
+    link_type: str
+
+    def memory_ids(self) -> Sequence[str]:
+        return [self.source_id, self.target_id]
+
+
 class Link(Model):
     id: str
     source_id: str

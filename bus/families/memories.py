@@ -172,6 +172,24 @@ class MemorySuperseded(MemoryEvent):
         return [self.id, self.by]
 
 
+class MemoryMerged(MemorySuperseded):
+    """It says just what `by` says, which is then found by its author, project, tags and times too."""
+
+    name = "memory.merged"
+
+
+class MemoryAdjusted(MemoryEvent):
+    """Changes how a memory stands, and nothing that it says. `settled_count` accesses no longer raise its layer."""
+
+    name = "memory.adjusted"
+
+    salience: float | None = None
+    archived: bool | None = None
+    locked: bool | None = None
+    layer: str | None = None
+    settled_count: int | None = None
+
+
 class MemoryReinstated(MemoryEvent):
     """Takes back that `by` superseded it."""
 
@@ -230,6 +248,8 @@ class Memory(Model):
     arousal: float
     concepts: list[str]
     superseded_by: str | None
+    archived: bool
+    locked: bool
     status: str | None
     record: TrackRecord | None
     source: Source | None
@@ -361,6 +381,7 @@ class Filters(Parameters):
     since: Annotated[When | None, about("Only what happened at or after this time (ISO 8601).")] = None
     until: Annotated[When | None, about("Only what happened before this time (ISO 8601).", rare=True)] = None
     include_superseded: Annotated[bool, about("Also memories that were replaced.", rare=True)] = False
+    include_archived: Annotated[bool, about("Also faded memories that a dream has archived.", rare=True)] = False
 
 
 class ListMemories(Filters, Request[Memories]):
@@ -401,12 +422,21 @@ class DeleteMemory(ClaimedIdentity, Request[Receipt]):
 
 
 class RestoreMemory(Request[Receipt]):
-    """Bring back a memory that you deleted, with its links; or make one current that was superseded or merged."""
+    """Bring back a memory that you deleted, with its links; or one that was superseded, merged or archived."""
 
     memory_id: MemoryId
 
 
+class LockMemory(Request[Receipt]):
+    """Mark a memory as important, so that no dream archives, demotes or merges it away."""
+
+    memory_id: MemoryId
+    _: KW_ONLY
+    locked: Annotated[bool, about("False takes the lock off.")] = True
+
+
 class MemoryOperations:
+    lock_memory = Operation(LockMemory, "write")
     remember = Operation(Remember, "write", tools="core cerebro brain")
     remember_many = Operation(RememberMany, "write", lengthy=True)
     get_memory = Operation(GetMemory, "read", tools="core cerebro")

@@ -17,7 +17,7 @@ class MemoryMarked(MemoryEvent):
 
     name = "memory.marked"
 
-    status: str
+    status: str | None = None
 
 
 class Stored(Model):

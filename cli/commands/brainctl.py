@@ -1,26 +1,17 @@
 """brainctl's commands, such as `mindbus memory add`. Each is an operation under other flags."""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from mindbus.cli.brainctl.running import as_brainctl, command, show
-from mindbus.cli.declared import flag, option
+from mindbus.cli.declared import flag, group_of, option
 from mindbus.cli.session import Output, OutputOption, Session
 from mindbus.files import write_atomically
 
-Commands = dict[str, Callable[..., None]]
 Arguments = dict[str, Any]
-
-
-def _group(name: str, purpose: str, commands: Commands) -> typer.Typer:
-    group = typer.Typer(name=name, help=purpose, add_completion=False, rich_markup_mode=None, no_args_is_help=True)
-    for each, function in commands.items():
-        group.command(each)(function)
-    return group
 
 
 def memory_group() -> typer.Typer:
@@ -29,7 +20,7 @@ def memory_group() -> typer.Typer:
         "search": command("memory_search", {"limit": 20}, memory_type="--type"),
         "list": command("memory_list"),
     }
-    return _group("memory", "Add, search and list notes by category and scope.", commands)
+    return group_of("memory", "Add, search and list notes by category and scope.", commands)
 
 
 def event_group() -> typer.Typer:
@@ -40,7 +31,7 @@ def event_group() -> typer.Typer:
         "link": command("event_link"),
         "chain": command("temporal_chain"),
     }
-    return _group("event", "Write and read the journal.", commands)
+    return group_of("event", "Write and read the journal.", commands)
 
 
 def entity_group() -> typer.Typer:
@@ -53,11 +44,11 @@ def entity_group() -> typer.Typer:
         "alias": command("entity_alias"),
         "merge": command("entity_merge"),
     }
-    return _group("entity", "Keep facts about people, services and other things.", commands)
+    return group_of("entity", "Keep facts about people, services and other things.", commands)
 
 
 def decision_group() -> typer.Typer:
-    return _group("decision", "Record decisions.", {"add": command("decision_add", rationale="-r")})
+    return group_of("decision", "Record decisions.", {"add": command("decision_add", rationale="-r")})
 
 
 def trigger_group() -> typer.Typer:
@@ -67,7 +58,7 @@ def trigger_group() -> typer.Typer:
         "list": command("trigger_list"),
         "update": command("trigger_update"),
     }
-    return _group("trigger", "Set reminders that fire on keywords.", commands)
+    return group_of("trigger", "Set reminders that fire on keywords.", commands)
 
 
 def task_group() -> typer.Typer:
@@ -77,24 +68,24 @@ def task_group() -> typer.Typer:
         "list": command("task_list", assignee="--assign"),
         "claim": command("task_claim"),
     }
-    return _group("task", "Add, claim, update and list tasks.", commands)
+    return group_of("task", "Add, claim, update and list tasks.", commands)
 
 
 def handoff_group() -> typer.Typer:
     commands = {"add": command("handoff_add", goal="", current_state="", open_loops="", next_step="")}
     commands |= {name: command(f"handoff_{name}") for name in ("latest", "list", "consume", "pin", "expire")}
-    return _group("handoff", "Leave and take hand-offs.", commands)
+    return group_of("handoff", "Leave and take hand-offs.", commands)
 
 
 def belief_group() -> typer.Typer:
     commands = {name: command(f"belief_{name}") for name in ("set", "get", "merge", "consensus", "diff")}
-    return _group("belief", "State and compare views.", commands | {"conflicts": command("belief_conflicts_scan")})
+    return group_of("belief", "State and compare views.", commands | {"conflicts": command("belief_conflicts_scan")})
 
 
 def affect_group() -> typer.Typer:
     commands = {name: command(f"affect_{name}") for name in ("classify", "log", "check")}
     watch = flag("watch", "--watch", help="Print it again whenever it changes, one line each time.")
-    return _group(
+    return group_of(
         "affect", "Read how agents sound.", commands | {"monitor": command("affect_monitor", None, _monitor, [watch])}
     )
 

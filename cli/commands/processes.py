@@ -40,9 +40,11 @@ def serve(
 
 
 def worker(
-    context: typer.Context, burst: Annotated[bool, typer.Option("--burst", help="End when no job is left.")] = False
+    context: typer.Context,
+    burst: Annotated[bool, typer.Option("--burst", help="End when no job is left.")] = False,
+    only: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
-    """Run an RQ worker for this home's jobs. Otherwise the server starts one when it has a job."""
+    """Run an RQ worker for dreams and for this home's jobs. Otherwise the server starts one when it has a job."""
     from mindbus.settings import load_settings
     from mindbus.workers.jobs.queues import work
 
@@ -51,7 +53,7 @@ def worker(
     settings = load_settings(home)
     if not settings.redis_url and not burst:
         ensure_server(home)
-    work(home, settings, burst=burst)
+    work(home, settings, burst=burst, only=only)
 
 
 def status(context: typer.Context, output: OutputOption = None) -> None:

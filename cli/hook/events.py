@@ -1,6 +1,6 @@
 """Claude Code's hook events as the arguments of `observe`, with every secret taken out."""
 
-from mindbus.redaction import redact_file
+from mindbus.redaction import redact_file, redact_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,14 +25,14 @@ def step_of(event: "dict[str, Any]") -> "dict[str, Any] | None":
     elif name == "PostToolUseFailure" and tool in SHELLS and not event.get("is_interrupt"):
         first, _, rest = (error := str(event.get("error") or "")).partition("\n")
         output = rest if first.startswith("Exit code") else error
-        step = {"step": "failed", "command": _text(given.get("command")), "text": _text(output)}
+        step = _command_step("failed", given.get("command"), output)
     elif (
         name == "PostToolUse"
         and tool in SHELLS
         and not (response.get("interrupted") or response.get("backgroundTaskId"))
     ):
         output = "\n".join(str(response.get(stream) or "") for stream in ("stdout", "stderr"))
-        step = {"step": "ran", "command": _text(given.get("command")), "text": _text(output)}
+        step = _command_step("ran", given.get("command"), output)
     elif name == "PostToolUse" and tool in EDITORS and isinstance(path := given.get("file_path"), str):
         edits = given.get("edits") or [given]
         old, new = ("\n".join(str(edit.get(side) or "") for edit in edits) for side in ("old_string", "new_string"))
@@ -43,6 +43,14 @@ def step_of(event: "dict[str, Any]") -> "dict[str, Any] | None":
     else:
         return None
     return step | {"session_id": str(event.get("session_id") or "none")[:100]}
+
+
+def _command_step(step: str, command: object, output: str) -> "dict[str, Any]":
+    return {
+        "step": step,
+        "command": _text(command),
+        "text": _text(redact_output(str(command), _cut(output, 4 * LONGEST_TEXT))),
+    }
 
 
 def _text(value: object, path: str = "") -> str | None:

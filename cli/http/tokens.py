@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from mindbus.core.fields import check_agent_name
+from mindbus.core.fields import check_own_name
 from mindbus.errors import InvalidInput, NotFound, Unavailable
 from mindbus.files import write_atomically
 from mindbus.home import Home
@@ -24,7 +24,7 @@ class Tokens:
 
     def create(self, agent: str) -> dict[str, str]:
         try:
-            agent = check_agent_name(agent)
+            agent = check_own_name(agent)
         except ValueError as error:
             raise InvalidInput(f"agent: {error}.") from None
         token = f"mbt_{secrets.token_urlsafe(32)}"

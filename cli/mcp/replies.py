@@ -30,6 +30,8 @@ _USUAL = {
     "unread": True,
     "duplicate": False,
     "automatic": False,
+    "archived": False,
+    "locked": False,
     "awaits_reply": False,
 }
 _INSTANT = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\.\d+Z")

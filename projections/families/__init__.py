@@ -4,7 +4,9 @@
 from mindbus.projections.families import memories  # noqa: F401  # isort: skip
 from mindbus.projections.families import (  # noqa: F401
     agents,
+    consolidation,
     continuity,
+    dreams,
     episodes,
     failures,
     history,

@@ -4,6 +4,7 @@ import json
 import sqlite3
 
 from mindbus.core.events import Event, Record
+from mindbus.core.fields import ALL_SEEING
 from mindbus.core.times import from_millis
 from mindbus.families.agents import Agent, AgentRegistered, Profile, ProjectNamed
 from mindbus.projections.families import leases, tasks
@@ -16,10 +17,11 @@ table("projects", "repository TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE")
 
 @folds
 def see(db: sqlite3.Connection, record: Record, event: Event) -> None:
-    db.execute(
-        "INSERT INTO agents (id, last_seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET last_seen = excluded.last_seen",
-        (record.agent, record.at),
-    )
+    if record.agent not in ALL_SEEING:
+        db.execute(
+            "INSERT INTO agents (id, last_seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET last_seen = excluded.last_seen",
+            (record.agent, record.at),
+        )
 
 
 @folds
@@ -37,7 +39,7 @@ def name_project(db: sqlite3.Connection, record: Record, event: ProjectNamed) ->
 
 
 def has_appeared(view: View) -> bool:
-    return bool(view.db.execute("SELECT 1 FROM agents WHERE id = ? AND last_seen NOT NULL", (view.agent,)).fetchone())
+    return view.sees_all or bool(view.row("SELECT 1 FROM agents WHERE id = :viewer AND last_seen NOT NULL"))
 
 
 def exists(view: View, agent: str) -> bool:

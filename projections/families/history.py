@@ -59,7 +59,7 @@ def search(view: View, request: Log, after: int | None, memory_key: int | None) 
     conditions = [condition for condition, value in filters.items() if value is not None]
     rows, omitted = view.page(
         f"position, {_WITHHELD}",
-        f"events e WHERE {' AND '.join([*conditions, _MAY_SEE])}",
+        f"events e WHERE {' AND '.join([*conditions, '1' if view.sees_all else _MAY_SEE])}",
         "position DESC" if after is None else "position",
         limit=request.limit,
         after=after,

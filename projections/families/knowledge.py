@@ -4,7 +4,7 @@ import math
 import sqlite3
 
 from mindbus.core.events import Record
-from mindbus.families.knowledge import MemoryDerived, OutcomeRecorded
+from mindbus.families.knowledge import MemoryDerived, OutcomeRecorded, OutcomeRetracted
 from mindbus.families.memories import TrackRecord
 from mindbus.projections.families.strength import reinforce
 from mindbus.projections.folding import folds, key_of, table
@@ -26,6 +26,15 @@ def record_outcome(db: sqlite3.Connection, record: Record, event: OutcomeRecorde
     )
     if event.success:
         reinforce(db, [event.id], record.at, "succeeded")
+
+
+@folds
+def retract_outcome(db: sqlite3.Connection, record: Record, event: OutcomeRetracted) -> None:
+    db.execute(
+        "UPDATE outcomes SET successes = successes - ?, failures = failures - ? WHERE memory = ?",
+        (event.success, not event.success, key_of(db, event.id)),
+    )
+    db.execute("DELETE FROM attempts WHERE position = ?", (event.position,))
 
 
 @folds

@@ -5,7 +5,7 @@ import sqlite3
 
 from mindbus.core.events import Record
 from mindbus.core.times import DAY
-from mindbus.families.links import Link, LinkSet, link_id
+from mindbus.families.links import Link, LinkRemoved, LinkSet, link_id
 from mindbus.families.recall import MemoriesAccessed
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.view import View
@@ -31,6 +31,7 @@ table(
     agent TEXT NOT NULL, evidence TEXT, automatic INTEGER NOT NULL, relation TEXT,
     PRIMARY KEY (source, target, link_type)""",
     "(target)",
+    "(relation) WHERE relation IN ('conflict', 'association')",
 )
 
 
@@ -52,6 +53,12 @@ def set_link(db: sqlite3.Connection, record: Record, event: LinkSet) -> None:
             event.relation,
         ),
     )
+
+
+@folds
+def remove_link(db: sqlite3.Connection, record: Record, event: LinkRemoved) -> None:
+    ends = key_of(db, event.source_id), key_of(db, event.target_id)
+    db.execute("DELETE FROM links WHERE source = ? AND target = ? AND link_type = ?", (*ends, event.link_type))
 
 
 @folds

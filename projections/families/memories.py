@@ -31,13 +31,15 @@ table(
     owner TEXT NOT NULL, audience TEXT NOT NULL, audience_since INTEGER NOT NULL, project TEXT, thread TEXT,
     salience REAL NOT NULL, occurred_at INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
     deleted_at INTEGER, fingerprint TEXT, touched INTEGER NOT NULL, valence TEXT NOT NULL, arousal REAL NOT NULL,
-    author TEXT NOT NULL, status TEXT, status_by TEXT""",
+    author TEXT NOT NULL, status TEXT, status_by TEXT, archived INTEGER NOT NULL, locked INTEGER NOT NULL,
+    spared_at INTEGER""",
     "(fingerprint) WHERE fingerprint IS NOT NULL",
     "(touched)",
     "(occurred_at)",
     "(key) WHERE kind IN ('message', 'notice')",
     "(kind, occurred_at) WHERE kind != 'note'",
     "(audience) WHERE audience != '*'",
+    "(created_at) WHERE salience < 0.4 AND NOT archived",
     rowid=True,
 )
 table(
@@ -46,8 +48,9 @@ table(
     rowid=True,
 )
 # A repeat adds its own author, project, thread, tags and time here, so that a filter on any of them finds it.
-table("labels", "memory INTEGER, label TEXT, PRIMARY KEY (memory, label)", "(label)")
-table("occurrences", "memory INTEGER, at INTEGER, PRIMARY KEY (memory, at)")
+# One that `is_lent` belongs to a memory that was merged into this one.
+table("labels", "memory INTEGER, label TEXT, is_lent INTEGER, PRIMARY KEY (memory, label)", "(label)")
+table("occurrences", "memory INTEGER, at INTEGER, is_lent INTEGER, PRIMARY KEY (memory, at)")
 table("supersessions", "old INTEGER, new INTEGER, PRIMARY KEY (old, new)", "(new)")
 
 # The details that a record can be looked up and filtered by. Names and topics are compared as `name_key` makes them.
@@ -73,7 +76,7 @@ def store(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
     db.execute(
         """INSERT INTO memories VALUES (:key, :id, :kind, :memory_type, :owner, :audience, :key, :project, :thread,
         :salience, :occurred_at, :at, :at, NULL, :fingerprint, :key, :valence, :arousal,
-        coalesce(:author, :owner), :status, NULL)""",
+        coalesce(:author, :owner), :status, NULL, 0, 0, NULL)""",
         vars(event) | {"key": key, "owner": record.agent, "at": record.at},
     )
     db.execute(
@@ -103,7 +106,7 @@ def repeat(db: sqlite3.Connection, record: Record, event: MemoryRepeated) -> Non
         _write_details(db, key, event.details | known | raised)
     _add_occurrence(db, key, record.agent, event)
     db.execute(
-        "UPDATE memories SET salience = max(salience, ?), touched = ? WHERE key = ?",
+        "UPDATE memories SET salience = max(salience, ?), archived = 0, touched = ? WHERE key = ?",
         (event.salience or 0, record.position, key),
     )
 
@@ -162,7 +165,10 @@ def mark(db: sqlite3.Connection, record: Record, event: MemoryMarked) -> None:
 
 @folds
 def delete(db: sqlite3.Connection, record: Record, event: MemoryDeleted) -> None:
-    key = key_of(db, event.id)
+    hide(db, record, key_of(db, event.id))
+
+
+def hide(db: sqlite3.Connection, record: Record, key: int) -> None:
     keywords.remove(db, key)
     _bridge_supersessions(db, key)
     change(db, record, key, deleted_at=record.at)
@@ -244,11 +250,11 @@ def _add_occurrence(db: sqlite3.Connection, key: int, agent: str, event: MemoryS
         *(("tag", t) for t in event.tags),
     ]
     _add_labels(db, key, [label(facet, value) for facet, value in facets if value] + _detail_labels(event.details))
-    db.execute("INSERT OR IGNORE INTO occurrences VALUES (?, ?)", (key, event.occurred_at))
+    db.execute("INSERT OR REPLACE INTO occurrences VALUES (?, ?, 0)", (key, event.occurred_at))
 
 
 def _add_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:
-    db.executemany("INSERT OR IGNORE INTO labels VALUES (?, ?)", [(key, each) for each in labels])
+    db.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, 0)", [(key, each) for each in labels])
 
 
 def _remove_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:

@@ -7,12 +7,15 @@ from mindbus.core.events import Record
 from mindbus.families.memories import MemoryRepeated, MemoryStored
 from mindbus.families.recall import MemoriesAccessed
 from mindbus.projections.folding import folds, table
-from mindbus.projections.forgetting import USE_WEIGHTS, Trace, first_layer
+from mindbus.projections.forgetting import ACCESSES_TO_LONG_TERM, USE_WEIGHTS, Trace, first_layer
+
+IS_LONG_TERM = f"(layer = 'long_term' OR access_count - settled_count >= {ACCESSES_TO_LONG_TERM})"
 
 table(
     "strength",
     """memory INTEGER PRIMARY KEY, layer TEXT NOT NULL, access_count INTEGER NOT NULL,
-    uses TEXT NOT NULL, stability REAL NOT NULL, reviewed_at INTEGER NOT NULL""",
+    uses TEXT NOT NULL, stability REAL NOT NULL, reviewed_at INTEGER NOT NULL, settled_count INTEGER NOT NULL""",
+    f"(reviewed_at) WHERE {IS_LONG_TERM}",
     rowid=True,
 )
 
@@ -22,7 +25,7 @@ def begin(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
     # A memory of last year is a year old, even if it is written down today.
     trace = Trace.begin(min(event.occurred_at, record.at), event.salience)
     db.execute(
-        "INSERT INTO strength VALUES (?, ?, 0, ?, ?, ?)",
+        "INSERT INTO strength VALUES (?, ?, 0, ?, ?, ?, 0)",
         (record.position, first_layer(event.memory_type, event.salience), *_stored(trace)),
     )
 

@@ -10,7 +10,7 @@ from mindbus.core.times import DAY, EPOCH, HOUR, from_millis, to_millis
 from mindbus.families.memories import MemoryStored, MemoryUpdated
 from mindbus.projections.folding import folds, key_of, table
 from mindbus.projections.search.periods import periods_in
-from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, statement_of
+from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, gist_of, statement_of
 from mindbus.projections.search.selection import EARLIEST, LATEST
 from mindbus.projections.search.terms import FUNCTION_WORDS, normalise, text_hash
 from mindbus.projections.view import View
@@ -27,13 +27,16 @@ table(
     "traits",
     """memory INTEGER PRIMARY KEY, previous INTEGER, following INTEGER, sitting INTEGER NOT NULL,
     text_hash BLOB, words INTEGER, asks INTEGER, subject TEXT, periods TEXT,
-    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER, has_validity INTEGER""",
+    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER, has_validity INTEGER, gist_hash BLOB""",
     "(topic_hash)",
+    "(gist_hash)",
     rowid=True,
 )
 table("thread_ends", "thread TEXT PRIMARY KEY, memory INTEGER NOT NULL, sitting INTEGER NOT NULL, at INTEGER NOT NULL")
 
-_TEXT_COLUMNS = "text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated, has_validity"
+_TEXT_COLUMNS = (
+    "text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated, has_validity, gist_hash"
+)
 
 
 @folds
@@ -49,7 +52,7 @@ def place(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
             "INSERT OR REPLACE INTO thread_ends VALUES (?, ?, ?, ?)", (event.thread, key, sitting, event.occurred_at)
         )
     db.execute(
-        f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES ({'?, ' * 12}?)",
         (key, previous, sitting, *_text_traits(event.content, event.occurred_at, event.details)),
     )
 
@@ -60,7 +63,7 @@ def reread(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
         key = key_of(db, event.id)
         (occurred_at,) = db.execute("SELECT occurred_at FROM memories WHERE key = ?", (key,)).fetchone()
         db.execute(
-            f"UPDATE traits SET ({_TEXT_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE memory = ?",
+            f"UPDATE traits SET ({_TEXT_COLUMNS}) = ({'?, ' * 9}?) WHERE memory = ?",
             (*_text_traits(event.content, occurred_at, event.details), key),
         )
 
@@ -85,6 +88,7 @@ def _text_traits(content: str, occurred_at: int, details: dict[str, Any] | None)
         statement.numbers_hash,
         statement.is_negated,
         has_validity,
+        text_hash(gist_of(content)),
     )
 
 

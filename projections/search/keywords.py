@@ -113,7 +113,11 @@ class Postings:
         if not self._view.db.execute("SELECT 1 FROM memories WHERE audience != '*' LIMIT 1").fetchone():
             return [len(holders) for holders in self._keys]
         samples = [holders[:: len(holders) // VISIBILITY_SAMPLE + 1].tolist() for holders in self._keys]
-        seen = set(Selection(include_superseded=True).among(self._view, [key for each in samples for key in each]))
+        seen = set(
+            Selection(include_superseded=True, include_archived=True).among(
+                self._view, [key for each in samples for key in each]
+            )
+        )
         return [
             len(holders) * len(seen.intersection(sample)) / max(len(sample), 1)
             for holders, sample in zip(self._keys, samples, strict=True)

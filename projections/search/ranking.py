@@ -9,7 +9,7 @@ import numpy as np
 from mindbus.families.recall import Explanation, PathStep, Recall
 from mindbus.projections import lookup
 from mindbus.projections.families import traits
-from mindbus.projections.forgetting import Trace, layer_at
+from mindbus.projections.forgetting import Trace, layer_of
 from mindbus.projections.search import keywords, signals
 from mindbus.projections.search.contradictions import contradictions_among
 from mindbus.projections.search.pool import Pool
@@ -151,9 +151,7 @@ class Ranker:
         strengths = {}
         for row in rows:
             trace = Trace.load(row)
-            retention = trace.retention(
-                layer_at(row["layer"], row["access_count"], row["created_at"], self.now), self.now
-            )
+            retention = trace.retention(layer_of(row, self.now), self.now)
             strengths[row["key"]] = {
                 "activation": trace.activation(self.now) * retention,
                 "retrievability": trace.retrievability(self.now),

@@ -23,6 +23,9 @@ _BY_WORDS = ("keywords", "keywords MATCH :wanted")
 _CURRENT = Selection().sql
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _EMPHASIS = re.compile(r"\b(?:always|now|currently|still|longer|anymore)\b", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"^(?:(?:note|fyi|reminder|remember|heads[- ]up|nb)[:,] +|(?:note|remember) that )", re.IGNORECASE
+)
 _OPPOSITE = re.compile(r"\bdis(?=abl)", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|\w+n't)\b|ない|ません|[不没沒]", re.IGNORECASE)
 
@@ -70,6 +73,16 @@ def _statement(text: str) -> Statement:
 
 def statement_of(text: str) -> Statement:
     return _statement(text[:COMPARED_CHARACTERS])
+
+
+def gist_of(text: str) -> str:
+    """Equal only for true repeats: every word, sign and number is the same and in its place, but for the trimmings."""
+    # In code, spacing and case are meaning.
+    if "\n" in text.strip() or len(text) > COMPARED_CHARACTERS:
+        return text.strip()
+    words = _LEAD_IN.sub("", normalise(text).strip()).rstrip(".!。 ").split()
+    words[:1] = [word.lower() if word.istitle() else word for word in words[:1]]
+    return " ".join(word for word in words if word != "the")
 
 
 def resembling(view: View, text: str) -> dict[str, str]:

@@ -31,6 +31,7 @@ class Selection:
     since: int | None = None
     until: int | None = None
     include_superseded: bool = False
+    include_archived: bool = False
 
     @classmethod
     def of(cls, filters: Filters) -> Self:
@@ -44,6 +45,7 @@ class Selection:
             since=optional_millis(filters.since),
             until=optional_millis(filters.until),
             include_superseded=filters.include_superseded,
+            include_archived=filters.include_archived,
         )
 
     def among(self, view: View, keys: list[int]) -> list[int]:
@@ -78,6 +80,7 @@ class Selection:
             "m.audience GLOB :audience_pattern": self.visibility,
             "m.salience >= :min_salience": self.min_salience,
             "EXISTS (SELECT 1 FROM occurrences WHERE memory = m.key AND at >= :since AND at < :until)": self.is_timed,
+            "NOT m.archived": not self.include_archived,
             # Outdated only for those who can see what replaced it.
             "NOT EXISTS (SELECT 1 FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key)": (
                 not self.include_superseded

@@ -48,6 +48,8 @@ TYPICAL = -3.0
 SUBJECT = 2.5
 OPEN_INTENTION = 2.0
 OVER = -2.5
+# An extractive schema says nothing that its sources do not, and should not take their places.
+EXTRACT = -8.0
 RECORD = 2.0
 TIME = 5.5
 DATED = 2.0
@@ -127,6 +129,7 @@ def standing(pool: Pool) -> Points:
         [
             OPEN_INTENTION * (row["kind"] == "intention") * (-1 if row["status"] else 1)
             + (0 if row["successes"] is None else RECORD * reliability(row["successes"], row["failures"]))
+            + EXTRACT * (row["status"] == "extractive")
             + OVER * (is_about_now and _is_over(row, now))
             for row in pool.rows
         ]

@@ -14,8 +14,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mindbus.errors import describe
-from mindbus.families.memories import UNSEARCHED_KINDS, visibility_of
+from mindbus.families.memories import SHARED_AUDIENCE, UNSEARCHED_KINDS, visibility_of
 from mindbus.files import write_atomically
 from mindbus.projections.database import Database, checkpoint_of
 from mindbus.projections.search.selection import Selection, label
@@ -29,6 +31,7 @@ BATCH = 256
 # A batch ends early after this much embedding, so that new memories become searchable steadily.
 STEP_SECONDS = 0.25
 AFTER_EVERY_KEY = 2**62
+_ARCHIVED = label("state", "archived")
 
 _CHANGED = """
 SELECT m.*, content,
@@ -149,6 +152,17 @@ class VectorProjection:
             found += more
         return found[:limit]
 
+    def neighbours(self, vector: Floats, audience: str, limit: int) -> dict[int, float]:
+        """Keys with their similarity, the nearest first. The caller checks who may see them."""
+        must: list[Condition] = [] if audience == SHARED_AUDIENCE else [AnyOf("readers", [_opaque(audience)])]
+        with self._index_lock:
+            points = self._index.search(vector, limit, must, []) if self._index else []
+        scaled = self.embedder.traits.scale_cosines(np.array([score for _, score in points], np.float32))
+        found: dict[int, float] = {}
+        for (point_id, _), similarity in zip(points, scaled.tolist(), strict=True):
+            found.setdefault(point_id // MOST_CHUNKS, similarity)
+        return found
+
     def _search(self, vector: Floats, limit: int, must: list[Condition], must_not: list[Condition]) -> list[int]:
         with self._index_lock:
             points = self._index.search(vector, limit, must, must_not) if self._index else []
@@ -216,6 +230,7 @@ def _is_searched(row: sqlite3.Row) -> bool:
 def _payload(row: sqlite3.Row) -> dict[str, Any]:
     labels = [*json.loads(row["labels"]), label("type", row["memory_type"]), label("kind", row["kind"])]
     labels.append(label("visibility", visibility_of(row["audience"])))
+    labels += [_ARCHIVED] * row["archived"]
     outdated_for = [
         reader for audience, owner in json.loads(row["successors"]) for reader in readers_of(audience, owner)
     ]
@@ -242,11 +257,12 @@ def _conditions(view: View, selection: Selection) -> tuple[list[Condition], list
         [label("kind", k) for k in selection.kinds],
     ]
     alternatives += [[label("visibility", selection.visibility)]] if selection.visibility else []
-    must: list[Condition] = [AnyOf("readers", audiences)]
+    must: list[Condition] = [] if view.sees_all else [AnyOf("readers", audiences)]
     must += [AnyOf("labels", _all_opaque(names)) for names in alternatives if names]
     must += _among(list(selection.keys or ()))
     if selection.min_salience:
         must.append(Within("salience", selection.min_salience))
     if selection.is_timed:
         must.append(Within("occurred", selection.since, selection.until))
-    return must, [] if selection.include_superseded else [AnyOf("outdated_for", audiences)]
+    must_not: list[Condition] = [] if selection.include_superseded else [AnyOf("outdated_for", audiences)]
+    return must, must_not + ([] if selection.include_archived else [AnyOf("labels", [_opaque(_ARCHIVED)])])

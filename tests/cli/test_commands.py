@@ -2,8 +2,10 @@ import json
 import subprocess
 
 import pytest
+import typer
+from typer.testing import CliRunner
 
-from mindbus.cli.main import GROUPS, WRITTEN_COMMANDS
+from mindbus.cli.main import GROUPS, WRITTEN_COMMANDS, app
 from mindbus.core.operations import OPERATIONS
 from tests.support import MINDBUS, ROOT
 
@@ -152,3 +154,11 @@ def test_mail_that_cannot_be_printed_is_not_lost_silently(running, output):
         reader.stdout.close()
         assert b"--include-read" in reader.stderr.read()
     assert reader.returncode == 1
+
+
+def test_every_command_builds_and_shows_its_help(real):
+    assert "report-attempt" in real.run("--help").stdout
+    runner, group = CliRunner(), typer.main.get_group(app)
+    for name in group.list_commands(None):
+        for arguments in [[name, each] for each in getattr(group.get_command(None, name), "commands", ())] or [[name]]:
+            assert runner.invoke(app, [*arguments, "--help"]).exit_code == 0, arguments

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from mindbus.redaction import redact
+from mindbus.redaction import redact, redact_output
 from mindbus.workers.failures import cleaning, parsers
 from mindbus.workers.failures.commands import read_command
 from mindbus.workers.failures.parsers import parse, shows_failure
@@ -72,11 +72,24 @@ def test_the_fingerprint_keeps_only_what_tells_errors_apart(one, other, is_same)
         ("python -c 'a; b | c'", "python -c 'a; b | c'", False),
         ("cat old-traceback.txt | grep Error", "", False),
         ("mindbus query-error 'KeyError: x'", "", False),
+        ("for f in *.log; do cat $f; done | head", "", False),
+        ("echo x > conf.ini", "echo x > conf.ini", False),
+        ("cat > a.py <<'EOF'\nmake all\nEOF\npython a.py", "python a.py", False),
         ("git log -p; docker logs web", "", False),
     ],
 )
 def test_the_work_in_a_command_line(command, work, hides_failure):
     assert (read_command(command).work, read_command(command).hides_failure) == (work, hides_failure)
+
+
+@pytest.mark.parametrize("ending", ["2>&1 | head -1", "2>/dev/null || true", ">out.log 2>&1; echo $?", "| grep -c ok"])
+def test_a_command_whose_failure_would_not_show_is_not_taken_to_have_passed(ending):
+    assert read_command(f"python k.py {ending}").may_have_cut("1")
+    assert not read_command("python k.py 2>&1 | tail").may_have_cut("1")
+
+
+def test_what_is_printed_from_a_env_file_is_redacted():
+    assert redact_output("cat .env && make", "MAILER=heron\nmake: failed") == "MAILER=[redacted]\nmake: failed"
 
 
 def test_a_failure_shows_in_output_but_the_word_error_does_not():
@@ -87,7 +100,9 @@ def test_a_failure_shows_in_output_but_the_word_error_does_not():
     )
 
 
-PIECES = st.sampled_from([piece for case in CASES[::7] for piece in case["output"].split("\n")]) | st.text(max_size=12)
+PIECES = st.sampled_from(
+    [piece for case in CASES[::7] if case["split"] == "dev" for piece in case["output"].split("\n")]
+) | st.text(max_size=12)
 RUNS = st.builds(
     lambda text, times: text * times,
     st.text("E /:'\"(\\[\n\t_=a0.-|\x1b", min_size=1, max_size=3),
@@ -119,6 +134,25 @@ def test_no_input_crashes_a_parser_or_gives_it_unbounded_work(pieces, joiner):
         '{"client_secret": "SECRET9 value"}',
         "DB_PASSWORD=SECRETvalue",
         "https://x.test/?access_token=SECRET9value&page=2",
+        *("redis-cli -a SECRET9value ping", "docker login -u me -p SECRET9value", "ENV API_TOKEN SECRET9value"),
+        *(
+            "https://SECRET9valueSECRET9value@git.test/a",
+            "postgres://u:ab/SECRET9@db/x",
+            "https://x.test/?sig=SECRET9valueSECRET9",
+        ),
+        *('os.environ["API_KEY"] = "SECRET9"', 'password: str = "SECRET9"', 'os.getenv("API_TOKEN", "SECRET9")'),
+        *(
+            "STRIPE_KEY=SECRET9valueSECRET9",
+            "PASSWORD=a&SECRET9",
+            "<password>SECRET9</password>",
+            "Uid=sa;Pwd=SECRET9;",
+        ),
+        *(
+            "- name: DB_PASSWORD\n  value: SECRET9",
+            "CREATE USER a WITH PASSWORD 'SECRET9'",
+            "auth=('admin', 'SECRET9')",
+        ),
+        *("sed -i 's/A=1/MAIL=SECRET9/' .env", "echo MAIL=SECRET9 >> .env", "machine h login a password SECRET9"),
         "mysql -u app -pSECRET9value kiln",
         "curl -u app:SECRET9value localhost",
         "deploy --password SECRET9value",
@@ -141,6 +175,7 @@ def test_a_secret_is_redacted(text):
         "token = read_token()\npassword: str\nsecret = self.secret\nconnect(password=db_password)",
         "Set API_KEY=$API_KEY or token: <yours>; max_tokens=100000",
         "Use bearer authentication with https://example.test:8080/a@b",
+        "CACHE_KEY=user_id and PWD=/srv/kiln; copy .env.example to .env and set DEBUG=1",
         "pip install sk-learn-contrib-extras, then pass --token to it",
         "diff --git a/app.py b/app.py\n+retries=3  # see .env",
     ],

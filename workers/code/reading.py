@@ -172,6 +172,8 @@ def _unparsed_bytes(root: Node) -> int:
 def _description(comments: list[str]) -> str:
     texts = (" ".join(line.strip("/*#!\"' \t") for line in each[:2000].splitlines()) for each in comments[:8])
     said = [
-        text.strip() for text in texts if not re.search(r"(?i)copyright|licen[sc]e|usr/bin|eslint|noqa|coding:", text)
+        text.strip()
+        for text in texts
+        if not re.search(r"(?i)copyright|licen[sc]e|usr/bin|eslint|noqa|coding:|pragma|type: ignore", text)
     ]
     return redact(" ".join(" ".join(said[:3]).split()))[0][:LONGEST_DESCRIPTION]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from mindbus.families.code import Module
-from mindbus.families.links import LinkSet
+from mindbus.families.links import LinkRemoved, LinkSet
 from mindbus.families.memories import Storing
 from mindbus.projections import lookup, records
 from mindbus.projections.families import links
@@ -43,7 +43,7 @@ def keep_module(
 
 
 def link_dependencies(decision: Decision, module_id: str) -> int:
-    """Bring a module's links in line with its imports, and count them. One that no longer holds loses its weight."""
+    """Bring a module's links in line with its imports, and count them."""
     view, row = decision.view, decision.memory(module_id)
     (module,) = records.fields(view, [row["key"]], decision.now)
     folder = posixpath.dirname(module["file_path"])
@@ -52,9 +52,10 @@ def link_dependencies(decision: Decision, module_id: str) -> int:
         link["target"] for link in links.related(view, [row["key"]], ["depends_on"]) if link["source"] == row["key"]
     }
     for key, target_id in lookup.ids_of(view, sorted(wanted | linked)).items():
-        if (key in wanted) != bool(links.weight_of(view, row["key"], key, "part_of", 0)):
-            weight = DEPENDENCY_WEIGHT * (key in wanted)
-            decision.emit(LinkSet.between(module_id, target_id, "part_of", "depends_on", weight))
+        if key not in wanted:
+            decision.emit(LinkRemoved(source_id=module_id, target_id=target_id, link_type="part_of"))
+        elif key not in linked:
+            decision.emit(LinkSet.between(module_id, target_id, "part_of", "depends_on", DEPENDENCY_WEIGHT))
     return len(wanted)
 
 

@@ -144,7 +144,7 @@ def _from_error(alike: list[Fields], fixes: list[Fix]) -> Iterator[Lesson]:
         yield _insight("gap", first["fingerprint"], "high", summary, [*ids, *(fix.id for fix in fixes)])
     for fix in working[:1]:
         waiting = sorted({each["project"] for each in still_open if each["project"] not in (None, fix.project)})
-        if waiting or fix.projects > 1:
+        if waiting or (fix.projects > 1 and len({each["project"] for each in alike}) > 1):
             outlook = f" It may help in {', '.join(waiting)}, where the error is open." if waiting else ""
             summary = f"A fix for {name} {fix.track_record}: {fix.description[:300].rstrip('.')}.{outlook}"
             yield _insight("transfer", first["fingerprint"], "high" if waiting else "low", summary, [fix.id, *ids])

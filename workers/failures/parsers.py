@@ -51,7 +51,7 @@ def parse(output: str) -> Failure:
 def shows_failure(output: str) -> bool:
     """For a command whose exit code is hidden. The word "error" alone does not show that it failed."""
     text = cleaned(output)
-    if _first(r"^[= ]*\d+ passed(?:, \d+ (?:skipped|warnings?|deselected|x\w+))* in |^# fail 0$", text):
+    if _first(r"^[= ]*\d+ passed(?:, \d+ (?:skipped|warnings?|deselected|x\w+))*(?: in |$)|^# fail 0$", text):
         return False
     failure = parse(text)
     if failure.language == "shell":

@@ -56,9 +56,11 @@ _BROKEN_RULES = re.compile(
             "without 'new'|is missing in type|is a type and must be imported",
             # Rust
             "moved value|cannot (?:borrow|move out|assign|return (?:reference|value))|does not live long|may outlive",
-            "unused (?:variable|import)|non-exhaustive|never (?:used|read)|recursive type|binary operation|missing field",
+            "unused (?:variable|import)|non-exhaustive|never (?:used|read)|recursive type",
+            "binary operation|missing field",
             # Go and Java
-            "(?:declared|imported) and not used|might not have been initialized|from a static context|is already defined",
+            "(?:declared|imported) and not used|might not have been initialized|from a static context",
+            "is already defined",
             "should be declared in a file|to final variable|not abstract and does not|has private access",
             # C and C++
             "redefinition of|conflicting types for|too (?:few|many) arguments|read-only (?:variable|location)",

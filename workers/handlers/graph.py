@@ -3,13 +3,26 @@
 import sqlite3
 from collections.abc import Mapping
 
-from mindbus.families.graph import CommonNeighbors, FindPath, MemoryNeighbors, Neighbor, Neighbors
+from mindbus.families.graph import (
+    CommonNeighbors,
+    FindPath,
+    MemoryNeighbors,
+    Neighbor,
+    Neighbors,
+    Similarities,
+    Similarity,
+    SimilarMemories,
+)
 from mindbus.families.memories import Memories
 from mindbus.projections import lookup
 from mindbus.projections.families import links
+from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import visible_key
+from mindbus.workers.handlers.recall import searching
+
+_CURRENT = Selection().sql
 
 # For each memory reached, the link by which it was; none for where the search began.
 Reached = dict[int, sqlite3.Row | None]
@@ -40,6 +53,40 @@ def find_path(call: Call, request: FindPath) -> Neighbors:
             view, visible_key(view, request.source_id), visible_key(view, request.target_id), call.now()
         )
         return Neighbors(items=_described(view, path, call.now()))
+
+
+@handles
+def similar_memories(call: Call, request: SimilarMemories) -> Similarities:
+    items = []
+    with searching(call) as (view, vectors):
+        rows = view.rows(
+            """SELECT m.key, m.id, audience, text_hash FROM json_each(:ids) wanted
+            CROSS JOIN visible m ON m.id = wanted.value CROSS JOIN traits ON memory = m.key""",
+            ids=list(request.memory_ids),
+        )
+        embedded = vectors.cache.get([row["text_hash"] for row in rows]) if vectors else {}
+        for row in rows:
+            if vectors and (embedding := embedded.get(row["text_hash"])):
+                near = vectors.neighbours(embedding.vectors[0], row["audience"], 2 * request.limit)
+                keys = [
+                    key
+                    for key, similarity in near.items()
+                    if similarity >= request.min_similarity and key != row["key"]
+                ]
+                similar = (
+                    view.rows(
+                        f"""SELECT m.key, m.id FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value
+                    WHERE audience = :audience AND {_CURRENT} LIMIT {request.limit:d}""",
+                        keys=keys,
+                        audience=row["audience"],
+                    )
+                    if keys
+                    else []
+                )
+                items.append(
+                    Similarity(id=row["id"], similar={id_: round(min(near[key], 1), 3) for key, id_ in similar})
+                )
+    return Similarities(items=items)
 
 
 def _shortest_path(view: View, source: int, target: int, now: int) -> dict[int, dict[str, object]]:

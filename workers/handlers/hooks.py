@@ -62,10 +62,11 @@ def observe(call: Call, request: Observe) -> Observed:
 def _on_command(follower: Follower, request: Observe) -> list[Section]:
     command, output = request.command or "", request.text or ""
     line = read_command(command)
-    if not line.work:
+    # A failure without a word has nothing by which to know it again.
+    if not line.work or (request.step == "failed" and not output):
         return []
     if request.step == "failed" or (line.hides_failure and shows_failure(output)):
-        return wording.on_error(follower.failed(command, line, output or f"{line.work[:200]} failed without a word"))
+        return wording.on_error(follower.failed(command, line, output))
     if line.may_have_cut(output):
         follower.ran(line)
     else:

@@ -60,6 +60,7 @@ MOST_IN_A_GROUP = 10
 SUGGESTED = 3
 SHOWN_CHARACTERS = 300
 NEWS_FOR = 7 * DAY
+_PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt")
 _GROUPS = {"solution": "fixes", "error": "errors", "module": "modules", "rule": "rules", "insight": "insights"}
 _ACTIVE = f"m.status = 'active' AND coalesce({records.detail('rating')}, 0) >= 0"
 _MOST_URGENT = "salience DESC, m.key DESC"
@@ -107,6 +108,8 @@ def rule_update(call: Call, request: RuleUpdate) -> Receipt:
 @handles
 def check_code(call: Call, request: CheckCode) -> RuleWarnings:
     path, code = str(request.file_path or ""), request.source_code.encode()
+    if path.lower().endswith(_PROSE_SUFFIXES):
+        return RuleWarnings(items=[])
     with call.view() as view:
         where = f"m.status = 'active' AND (:any OR coalesce({records.detail('language')}, :language) = :language)"
         keys, _ = records.select(view, "rule", where, _MOST_URGENT, any=not path, language=language_of(path) or "")

@@ -13,7 +13,9 @@ from mindbus.families.memories import (
     FingerprintedEvent,
     GetMemory,
     ListMemories,
+    LockMemory,
     Memories,
+    MemoryAdjusted,
     MemoryDeleted,
     MemoryDetails,
     MemoryReinstated,
@@ -124,11 +126,25 @@ def restore_memory(call: Call, request: RestoreMemory) -> Receipt:
         if row["deleted_at"] is None:
             for successor in lookup.successors(decision.view, row["key"]):
                 decision.emit(MemoryReinstated(id=row["id"], by=successor))
-        if not decision.events:
+        if row["archived"]:
+            decision.emit(MemoryAdjusted(id=row["id"], archived=False))
+        if not decision.events or row["deleted_at"] is not None:
             decision.require_owner(row, "restore")
         if row["deleted_at"] is not None:
             decision.emit(MemoryRestored(id=row["id"], fingerprint=row["fingerprint"]))
         return _receipt(decision, row, withdraws=False)
+
+    return call.commit(Receipt, decide)
+
+
+@handles
+def lock_memory(call: Call, request: LockMemory) -> Receipt:
+    def decide(decision: Decision) -> Receipt:
+        row = decision.memory(request.memory_id)
+        if row["locked"] != request.locked:
+            archived = False if row["archived"] and request.locked else None
+            decision.emit(MemoryAdjusted(id=row["id"], locked=request.locked, archived=archived))
+        return Receipt(id=row["id"])
 
     return call.commit(Receipt, decide)
 

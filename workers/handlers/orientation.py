@@ -13,6 +13,7 @@ from mindbus.projections.families import agents, leases, messages, tasks, trigge
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
+from mindbus.workers.dreams import questions
 from mindbus.workers.handlers.handoffs import best_fitting
 from mindbus.workers.handlers.messages import unread_mail
 from mindbus.workers.handlers.recall import search
@@ -60,6 +61,7 @@ def orient(call: Call, request: Orient) -> Orientation:
             leases=[lease.path for lease in leases.live(view, now) if lease.holder == call.agent][:MOST_NAMES],
             other_agents=[each.id for each in others if each.last_seen and each.last_seen > from_millis(now - DAY)],
             ready_tasks=tasks.count_ready(view, Selection(), now),
+            contradictions=len(questions.contradictions(view, MOST_IN_A_PART)),
         )
     return _within(orientation, parts, int(request.max_tokens * BYTES_A_TOKEN))
 

@@ -27,7 +27,16 @@ MOST_SETBACKS = 10
 FOLLOWED = 0.7
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 # Git's own bookkeeping mends no error of the code.
-_BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
+_BOOKKEEPING = (
+    "git add",
+    "git commit",
+    "git push",
+    "git fetch",
+    "git tag",
+    "git checkout -b",
+    "git checkout -q -b",
+    "git switch -c",
+)
 
 
 class Follower:

@@ -5,7 +5,7 @@ import logging
 import threading
 from typing import TYPE_CHECKING
 
-from mindbus.core.fields import check_agent_name
+from mindbus.core.fields import check_own_name
 from mindbus.errors import Unavailable
 from mindbus.families.hooks import HookOperations
 from mindbus.workers.call import Call, Caller
@@ -25,7 +25,7 @@ def drain_spool(service: "Service") -> None:
             try:
                 step = json.loads(path.read_bytes())
                 caller = Caller(
-                    agent=check_agent_name(step["agent"]),
+                    agent=check_own_name(step["agent"]),
                     project=step["project"],
                     directory=step["directory"],
                     request_id=step["request_id"],

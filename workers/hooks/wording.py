@@ -61,6 +61,8 @@ def on_start(orientation: Orientation) -> list[Section]:
         "Your leases": [f"- {quoted(path)}" for path in orientation.leases],
         "Other agents seen today": [f"- {name}" for name in orientation.other_agents],
         "Tasks ready to claim": [f"- {orientation.ready_tasks}"] * bool(orientation.ready_tasks),
+        "Contradictions that dream_pending lists": [f"- {orientation.contradictions}"]
+        * bool(orientation.contradictions),
     }
     return [
         *(

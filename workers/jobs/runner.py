@@ -21,24 +21,27 @@ if TYPE_CHECKING:
     from rq.job import Job
 
 LOOK_EVERY_SECONDS = 0.05
-SILENCE_SECONDS = 600
 KEEP_RESULT_SECONDS = 600
-# Calls come first, but someone waits for the job too, so it must not starve on a busy host.
-WORKER_NICENESS = 3
+# Calls come first. Someone waits for the worker's jobs too, so it must not starve on a busy host.
+NICENESS = {"worker": 3, "dreamer": 10}
+
+
+class WorkerEnded(Unavailable):
+    pass
 
 
 class JobRunner:
     """The worker is started for a job and ends when the queue is empty, so an idle store pays for none."""
 
-    def __init__(self, home: Home, settings: Settings) -> None:
-        self._home, self._settings = home, settings
+    def __init__(self, home: Home, settings: Settings, role: str = "worker") -> None:
+        self._home, self._settings, self._role = home, settings, role
         self._url = redis_url(home, settings)
         self._redis = open_redis(self._url, decode=False)
         self._running: dict[str, JobStatus] = {}
         self._worker: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         # One that outlived a killed server would be building for nobody.
-        ProcessLock(home, "worker").end_holder(signal.SIGKILL)
+        ProcessLock(home, role).end_holder(signal.SIGKILL)
 
     def close(self) -> None:
         with self._lock:
@@ -62,10 +65,16 @@ class JobRunner:
 
     def run(self, name: str, function: Callable[..., Any], check: Callable[[], None], /, **values: Any) -> Any:
         """Give the job's result. `check` is called now and then, and may raise to stop waiting."""
-        from mindbus.workers.jobs.queues import home_queue
+        from mindbus.workers.jobs.queues import dream_queue, home_queue
 
         with translated_errors(self._url):
-            job = home_queue(self._home, self._settings, self._redis).enqueue_call(
+            is_dream = self._role == "dreamer"
+            queue = (
+                dream_queue(self._settings, self._redis)
+                if is_dream
+                else home_queue(self._home, self._settings, self._redis)
+            )
+            job = queue.enqueue_call(
                 function, kwargs=values, timeout=-1, result_ttl=KEEP_RESULT_SECONDS, description=name
             )
             try:
@@ -79,6 +88,8 @@ class JobRunner:
         return outcome["result"]
 
     def _follow(self, name: str, job: "Job", check: Callable[[], None]) -> dict[str, Any]:
+        from mindbus.workers.jobs.queues import PULSE_SECONDS, pulse_key
+
         self._running[job.id] = JobStatus(name=name, step="waiting for a worker", done=0, total=0)
         heard_at = time.monotonic()
         worker = None
@@ -87,23 +98,23 @@ class JobRunner:
             has_died = worker is not None and worker.poll()
             if job.is_finished:
                 return dict(job.return_value(refresh=True) or {})
-            if has_died or job.is_failed or time.monotonic() - heard_at > SILENCE_SECONDS:
-                raise Unavailable(f"The worker ended during {name}. See {self._home.server_log}, and try again.")
+            if job.is_queued or self._redis.exists(pulse_key(job.id)):
+                heard_at = time.monotonic()
+            if has_died or job.is_failed or time.monotonic() - heard_at > PULSE_SECONDS:
+                raise WorkerEnded(f"The worker ended during {name}. See {self._home.server_log}, and try again.")
             if job.is_queued:
                 worker = self._ensure_worker()
             elif progress := job.get_meta().get("progress"):
-                status = JobStatus(name=name, **progress)
-                if status != self._running[job.id]:
-                    self._running[job.id], heard_at = status, time.monotonic()
+                self._running[job.id] = JobStatus(name=name, **progress)
             time.sleep(LOOK_EVERY_SECONDS)
 
     def _ensure_worker(self) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._worker is None or self._worker.poll() is not None:
-                command = mindbus_command("--home", str(self._home.path), "worker", "--burst")
+                command = mindbus_command("--home", str(self._home.path), "worker", "--burst", "--only", self._role)
                 environment = {**os.environ, INHERITED_SETTINGS: self._settings.model_dump_json()}
-                self._worker = ProcessLock(self._home, "worker").spawn(command, env=environment)
+                self._worker = ProcessLock(self._home, self._role).spawn(command, env=environment)
                 threading.Thread(target=self._worker.wait, daemon=True).start()
                 with suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, self._worker.pid, WORKER_NICENESS)
+                    os.setpriority(os.PRIO_PROCESS, self._worker.pid, NICENESS[self._role])
             return self._worker

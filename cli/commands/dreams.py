@@ -1,0 +1,30 @@
+"""`mindbus dream` and `mindbus consolidate`."""
+
+from typing import Any
+
+import typer
+
+from mindbus.cli.declared import command_for, group_of
+from mindbus.cli.progress import call_with_progress
+from mindbus.cli.session import Session
+from mindbus.core.operations import OPERATIONS
+
+
+def _run(session: Session, arguments: dict[str, Any]) -> None:
+    """Here it waits only if asked to, as commands that start a job do."""
+    session.show("dream_report", call_with_progress(session, "dream_run", arguments))
+
+
+def _consolidate(session: Session, arguments: dict[str, Any]) -> None:
+    session.show("dream_report", call_with_progress(session, "consolidate", arguments, job="dream_run"))
+
+
+consolidate = command_for(OPERATIONS["consolidate"], _consolidate)
+
+
+def dream_group() -> typer.Typer:
+    commands = {"run": command_for(OPERATIONS["dream_run"], _run, defaults={"wait": False})}
+    commands |= {
+        name: command_for(OPERATIONS[f"dream_{name}"]) for name in ("status", "report", "undo", "pending", "answer")
+    }
+    return group_of("dream", "Consolidate the memory, see what that changed, and undo it.", commands)
