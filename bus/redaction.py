@@ -107,7 +107,11 @@ def _masked(found: re.Match[str]) -> str:
     value, before = found[group], found.string[found.start() : found.start(group)]
     # Unquoted letters are a secret in PASSWORD=swordfish, and a variable or a word in `token = next_token`.
     is_setting = before.endswith("=") and not before.endswith(" =") and (before.isupper() or value.isalpha())
-    is_word = group == 3 and _compiled(_CODE_OR_WORD).fullmatch(value) and not (is_setting and "(" not in value)
+    is_word = (
+        group == 3
+        and _compiled(_CODE_OR_WORD).fullmatch(value)
+        and not (is_setting and "(" not in value and value[0] != "/")
+    )
     if is_word or _compiled(_PLACEHOLDER).fullmatch(value):
         return found[0]
     return before + MARK + found.string[found.end(group) : found.end()]

@@ -16,7 +16,7 @@ FLAKY = [
 ]
 POOLS = [
     "Connection pools ran dry under load, so the orders database timed out",
-    "Each worker opens its own connection to the database, so cap the workers",
+    "A leaked database connection starves the pool; close it in a finally block",
 ]
 DISTINCT = [
     *("retry limit is 3", "retry limit is 30", "run migrations before deploy", "never run migrations before deploy"),

@@ -45,15 +45,15 @@ def _repeated(night: Night) -> list[tuple[bytes, str]]:
 
 def _merge(changing: Changing, repeated: tuple[bytes, str]) -> None:
     rows = changing.view.rows(
-        f"""SELECT * FROM {WITH_ALL} WHERE gist_hash = :gist AND audience = :audience AND kind = 'note'
-        AND owner != '{DREAMER}' AND {CURRENT} AND {_STANDS_ALONE} ORDER BY m.key""",
+        f"""SELECT *, {_STANDS_ALONE} AS stands_alone FROM {WITH_ALL} WHERE gist_hash = :gist AND audience = :audience
+        AND kind = 'note' AND owner != '{DREAMER}' AND {CURRENT} ORDER BY m.key""",
         gist=repeated[0],
         audience=repeated[1],
     )
     for row in rows[1:]:
         changing.current(rows[0]["key"])
         is_keeper = changing.view.row("SELECT 1 FROM merges WHERE kept = :key", key=row["key"])
-        if not is_locked(row, changing.now) and not is_keeper:
+        if row["stands_alone"] and not is_locked(row, changing.now) and not is_keeper:
             changing.emit(MemoryMerged(id=row["id"], by=rows[0]["id"]))
             changing.explain("merged", row["id"], "The same words, but for case, spacing or a lead-in", rows[0]["id"])
 

@@ -14,8 +14,8 @@ from mindbus.projections.search.terms import FUNCTION_WORDS, query_terms, text_h
 from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.projections.view import View
 from mindbus.workers.failures.parsers import GENERAL, Failure
-from mindbus.workers.failures.signature import Signature, words_of
-from mindbus.workers.failures.wordings import kind_of
+from mindbus.workers.failures.signature import Signature, wording_of, words_of
+from mindbus.workers.failures.wordings import is_about_a_name, kind_of
 
 CANDIDATES_EACH_WAY = 15
 MOST_SAME = 50
@@ -24,6 +24,7 @@ WEIGHTS = {"keywords": 0.6, "vectors": 0.4}
 GRAPH_SHARE = 0.5
 LEAST_SCORE = 0.7
 SUBJECT_WEIGHT = 4
+DIAGNOSIS_WORDS, SAME_WORDING = 4, 0.8
 _CATCH_ALL_TYPES = ("Error", "Exception", "CompileError")
 
 
@@ -54,12 +55,14 @@ def matches_of(
     vector = vectors.embedder.embed(sought.text).vectors[0] if vectors else None
     if vectors and vector is not None:
         keys += vectors.nearest(vector, view, within, CANDIDATES_EACH_WAY)
-    candidates = [each for each in failures.error_fields(view, list(dict.fromkeys(keys)), now) if _may_be(sought, each)]
+    candidates = [
+        each for each in failures.error_fields(view, list(dict.fromkeys(keys)), now) if _keywords(sought, each)
+    ]
     embedded = vectors.cache.get_for_recall([text_hash(each["content"]) for each in candidates]) if vectors else {}
     found = {}
     for known in candidates:
         key = known["key"]
-        signals = {"keywords": _shared_words(sought.signature, known["template"])}
+        signals = {"keywords": _keywords(sought, known)}
         if vectors and vector is not None and (embedding := embedded.get(text_hash(known["content"]))):
             signals["vectors"] = max(float(vectors.embedder.traits.scale_cosines(embedding.vectors @ vector).max()), 0)
         score = sum(WEIGHTS[name] * value for name, value in signals.items()) / sum(WEIGHTS[name] for name in signals)
@@ -86,31 +89,37 @@ def diagnosis(view: View, matches: dict[int, ErrorMatch], limit: int, now: int) 
     )
 
 
-def _may_be(sought: Sought, known: dict[str, Any]) -> bool:
-    """Whatever the signals say, errors that name different things, or put other words in one place, are two."""
+def _keywords(sought: Sought, known: dict[str, Any]) -> float:
+    """0 if the two are different errors, whatever the other signals may say."""
     failure, signature = sought.failure, sought.signature
     if known["fingerprint"] == signature.fingerprint:
-        return True
+        return 1
     languages = {failure.language, known["language"]} - {GENERAL, "shell"}
     types = {kind_of(name) for name in (failure.type, known["error_type"])} - set(_CATCH_ALL_TYPES)
-    if len(languages) > 1 or len(types) > 1 or signature.subjects != known["subjects"]:
-        return False
-    ours, theirs = _content_words(signature.template), _content_words(known["template"])
-    is_one_word_swapped = len(ours - theirs) == len(theirs - ours) == 1 and not signature.subjects
-    return not is_one_word_swapped and ours ^ theirs != {"not"}
+    if len(languages) > 1 or len(types) > 1:
+        return 0
+    templates = signature.template, known["template"]
+    ours, theirs = (_content_words(wording_of(template)) for template in templates)
+    if ours ^ theirs == {"not"}:
+        return 0
+    # A long wording is a diagnosis in itself, and the names in it are then only the occasion.
+    is_diagnosis = min(len(ours), len(theirs)) >= DIAGNOSIS_WORDS and not any(map(is_about_a_name, templates))
+    if is_diagnosis and not failure.type.startswith("Assertion") and _dice(ours, theirs, set()) >= SAME_WORDING:
+        return _dice(ours, theirs, set())
+    if signature.subjects != known["subjects"] or (
+        len(ours - theirs) == len(theirs - ours) == 1 and not signature.subjects
+    ):
+        return 0
+    ours, theirs = map(_content_words, templates)
+    return _dice(ours, theirs, {word for word in words_of(" ".join(signature.subjects)) if len(word) > 1})
 
 
 def _content_words(template: str) -> set[str]:
     return words_of(template) - FUNCTION_WORDS
 
 
-def _shared_words(signature: Signature, other: str) -> float:
-    """Dice's coefficient, in which what the error is about counts for more than how it is worded."""
-    ours, theirs, subjects = (
-        _content_words(signature.template),
-        _content_words(other),
-        words_of(" ".join(signature.subjects)),
-    )
+def _dice(ours: set[str], theirs: set[str], subjects: set[str]) -> float:
+    """What the error is about counts for more than how it is worded."""
 
     def weight(words: set[str]) -> int:
         return len(words) + (SUBJECT_WEIGHT - 1) * len(words & subjects)

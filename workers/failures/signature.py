@@ -42,7 +42,8 @@ _NUMBER = re.compile(
 FIRST_EPHEMERAL_PORT = 32768
 # Whatever is quoted or said to be missing, and words that are not plain English.
 _SUBJECT = re.compile(
-    r"(?<!\w)'([^']*)'(?!\w)|(<\w+>)|(\w+) is not (?:defined|a function)|(?:symbol: \w+|undefined:|package) ([\w.]+)"
+    r"(?<!\w)'([^']*)'(?!\w)|(<\w+>)|(\w+)(?= is not (?:defined|a function))|(?:symbol: \w+|undefined:"
+    r"|package) ([\w.]+)"
     r"|(?<![\w-])(--?[a-z][\w-]*|\w*(?:[\d_]|[a-z][A-Z]|[A-Z]{5}|\w[./:]+\w)(?:[./:+-]*\w)*)"
 )
 _WORD = re.compile(r"<\w+>|[\w&*]+(?:[./+:@-]+\w+)*")
@@ -84,6 +85,11 @@ def templated(message: str) -> str:
     return _NUMBER.sub(_number, text).strip().rstrip(".")
 
 
+def wording_of(template: str) -> str:
+    """The template without its subjects."""
+    return _SUBJECT.sub(" ", template)
+
+
 def words_of(template: str) -> set[str]:
     return {word.lower() for word in _WORD.findall(template) if not word.startswith("<")}
 
@@ -99,7 +105,7 @@ def _last_part(path: re.Match[str]) -> str:
 def _number(found: re.Match[str]) -> str:
     digits = re.search(r"\d+$", found[0])
     if not found["kept"] or not digits:
-        return "<n>"
+        return "<fraction>" if re.search(r"\.\d{10}", found[0]) else "<n>"
     return found[0] if int(digits[0]) < FIRST_EPHEMERAL_PORT else found[0][: digits.start()] + "<n>"
 
 

@@ -19,9 +19,12 @@ _REWORDINGS = [
             r"((?:with base \d+|string to float|For input string|time data|isoformat string|Atoi: parsing):? )'[^']+'",
             r"\1<name>",
         ),
+        (r"^\S+\.py::\S+: | \[with .*\]|(?<=Duplicate key ).*|(?<=with url: )\S+", ""),
+        (r"byte 0x(\w\w) in position [01]:", r"'\1' at the start:"),
         (r"(jdbc:\w+):\S*", r"\1"),
         (r"(unrecognized (?:arguments|option):? '?--?[\w-]+).*", r"\1"),
         (r"^(expected '.*?') before .*", r"\1"),
+        (r".* does not implement .*\((?:(missing method)|method) \w+", r"does not implement the interface (\1"),
         (r"^cannot use .*? \(.*?(?:of type|untyped) (.*?)\) as (\S+) value.*", r"cannot use '\1' as '\2'"),
         (r"^Argument of type (.*) to parameter of type", r"Type \1 to type"),
         (r"^(?:called 'Result::unwrap\(\)' on an 'Err' value|[\w ]+): (?=[A-Z]\w* [{(])", ""),
@@ -30,7 +33,7 @@ _REWORDINGS = [
         (r"^(the trait bound )'[^']*: ", r"\1<name> '"),
         (r"^(?:\./\S+|\S+\.sh): Permission denied", "script is not executable: Permission denied"),
         (r"(load main class|assignment mismatch: .* but) [\w.$]+", r"\1 <name>"),
-        (r"^\S+ (has been compiled by|does not implement \S+ \()", r"<name> \1"),
+        (r"^\S+ (has been compiled by)", r"<name> \1"),
         # Any name from a library or header says that the same one is missing.
         (r"unresolved import '(\w+)'$|.*(?:module or crate|crate or module) '(\w+)'.*", r"unresolved crate '\1\2'"),
         (
@@ -47,7 +50,7 @@ _BROKEN_RULES = re.compile(
     "|".join(
         [
             # Python
-            "referenced before assignment|cannot access (?:local|free) variable|required positional argument",
+            "referenced before assignment|cannot access (?:local|free) variable",
             "positional arguments? but|takes no arguments|partially initialized|was never awaited|called directly",
             "instantiate abstract|non-default argument|mutable default|Can't pickle local|cannot assign to field",
             # JavaScript and TypeScript
@@ -55,7 +58,8 @@ _BROKEN_RULES = re.compile(
             "is of type 'unknown'|has no initializer|is used before|Cannot assign to|Cannot redeclare|is private",
             "without 'new'|is missing in type|is a type and must be imported",
             # Rust
-            "moved value|cannot (?:borrow|move out|assign|return (?:reference|value))|does not live long|may outlive",
+            "moved value|cannot (?:borrow(?!.*behind)|move out|assign|return (?:reference|value))|does not live long",
+            "may outlive",
             "unused (?:variable|import)|non-exhaustive|never (?:used|read)|recursive type",
             "binary operation|missing field",
             # Go and Java
@@ -64,12 +68,20 @@ _BROKEN_RULES = re.compile(
             "should be declared in a file|to final variable|not abstract and does not|has private access",
             # C and C++
             "redefinition of|conflicting types for|too (?:few|many) arguments|read-only (?:variable|location)",
-            "multiple definition|is a pointer|vtable for|discards .*qualifier|address of local|abstract type",
+            "multiple definition of '[^m]|is a pointer|vtable for|discards .*qualifier|address of local|abstract type",
         ]
     )
 )
+_NOT_FOUND = re.compile(r"(?i)(?:cannot|could not|can't|unable to) (?:find|resolve|locate|open|load)|not found")
+# Where something is absent, refused or of the wrong type, its name is the cause.
+_ABOUT_A_NAME = re.compile(
+    rf"{_NOT_FOUND.pattern}|\bno |missing|un(?:known|defined|resolved|recogni|declared|expected|supported|reported)"
+    r"|not (?:defined|exist|installed|declared|set|a member|a function|assignable|in scope|supported|available"
+    r"|permitted)"
+    r"|\btypes?\b|expected .* found|cast|convert|refused|denied|port|status|version|requires|reading|codec|implicit"
+)
 _OWN_NAME = re.compile(
-    r"(?<!\w)'(?!(?:any|null|undefined|unknown|None|new|==|<)')[^']*'(?!\w)|[\w.<>]+\([^)]*\)|[\w$]+(?:\.[\w$]+)+"
+    r"(?<!\w)'(?!(?:any|null|undefined|unknown|None|new)')[^']*'(?!\w)|[\w.<>]+\([^)]*\)|[\w$]+(?:\.[\w$]+)+"
     r"|(?:(?<=variable )|(?<=class )|(?<=used: )|(?<=field )|(?<=method ))\w+|^\w+(?= (?:is|has) )|(?<= in )[A-Z]\w*"
 )
 
@@ -78,10 +90,14 @@ def kind_of(error_type: str) -> str:
     return _SAME_TYPES.get(error_type, error_type)
 
 
+def is_about_a_name(template: str) -> bool:
+    return bool(_ABOUT_A_NAME.search(template))
+
+
 def essence_of(message: str) -> str:
     """The message's quotes are plain ones."""
     text = _ASIDES.sub("", message)
-    is_of_a_rule = _BROKEN_RULES.search(message)
+    is_of_a_rule = _BROKEN_RULES.search(message) and not _NOT_FOUND.search(message)
     for pattern, kept in _REWORDINGS:
         text = pattern.sub(kept, text)
     return _OWN_NAME.sub("<name>", text) if is_of_a_rule else text
