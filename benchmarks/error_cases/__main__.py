@@ -18,10 +18,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.error_cases import gcc, go, held_out, java, node, pytest, python, rust, shell, tsc
+from benchmarks.error_cases import gcc, go, held_out, java, node, noise, pytest, python, rust, shell, tsc
 from benchmarks.error_cases.model import BUSY_PORTS, CLOSED_PORTS, Case, Project, Tool
 
-TOOLS = [module.TOOL for module in (python, pytest, node, tsc, gcc, rust, java, go, shell)] + held_out.TOOLS
+DEV = {module.__name__.rpartition(".")[2]: module for module in (python, pytest, node, tsc, gcc, rust, java, go, shell)}
+TOOLS = [
+    *(Tool(name, module.layout, module.FAMILIES) for name, module in DEV.items()),
+    *(noise.tool(name, module.PADDED, "dev", 0.17) for name, module in DEV.items()),
+    *held_out.TOOLS,
+]
 PROGRAMS = ["node", "npm", "tsc", "gcc", "g++", "make", "cmake", "rustc", "javac", "java", "go", "git", "curl", "tar"]
 MAX_BYTES = 6000
 
@@ -172,7 +177,7 @@ def main() -> None:
         sys.exit(f"Not on PATH: {', '.join(missing)}")
     chains = toolchains()
     with ExitStack() as stack:
-        for port in BUSY_PORTS + CLOSED_PORTS + held_out.CLOSED_PORTS:
+        for port in BUSY_PORTS + CLOSED_PORTS:
             held = stack.enter_context(socket.socket())
             held.bind(("127.0.0.1", port))
             if port in BUSY_PORTS:

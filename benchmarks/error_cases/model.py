@@ -10,7 +10,7 @@ Files = dict[str, str]
 
 # Loopback ports that the generator holds while it runs. It listens on the first group and only binds the second.
 BUSY_PORTS = (9464, 8417)
-CLOSED_PORTS = (15432, 16379, 19200, 11025, 18025)
+CLOSED_PORTS = (15432, 16379, 19200, 11025, 18025, 18200, 19000)
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Tool:
 
 
 def around(cause: str, *unseen: Unseen) -> Family:
-    """More unseen errors for a cause whose known case is in another split."""
+    """More unseen errors for a cause whose known case is in another list."""
     return Family(cause, "", "", [], list(unseen))
 
 

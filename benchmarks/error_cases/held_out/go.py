@@ -2,72 +2,61 @@
 
 from benchmarks.error_cases.model import Family, Unseen, around
 
+JSON = 'import "encoding/json"\n\n'
+
+
+def decode(target: str, text: str) -> str:
+    return f"var into {target}\nif err := json.Unmarshal([]byte(`{text}`), &into); err != nil {{\n    panic(err)\n}}"
+
+
 FAMILIES = [
     Family(
-        "missing-uuid",
-        "provides package github.com/google/uuid",
-        "Run `go get github.com/google/uuid`.",
+        "no-new-variables",
+        "no new variables",
+        "Every name on the left is already declared. Assign with = instead of :=.",
         [
-            'import "github.com/google/uuid" @@ println(uuid.NewString())',
-            'import (\n    "fmt"\n\n    ids "github.com/google/uuid"\n) @@ fmt.Println(ids.New())',
-            'import "github.com/google/uuid"\n\ntype Row struct{ ID uuid.UUID } @@ _ = Row{}',
+            "total := 1\ntotal := 2\nprintln(total)",
+            'import "os" @@ _, err := os.Getwd()\n_, err := os.Hostname()\nprintln(err)',
+            'func clean(name string) string {\n    name := name + "/"\n    return name\n} @@ clean("a")',
         ],
-        [Unseen("missing-go-cmp", "go-cmp", 'import "github.com/google/go-cmp/cmp" @@ println(cmp.Diff(1, 2))')],
+        [Unseen("short-declaration-at-top", "outside function body", "total := 1 @@ println(1)", alike=False)],
     ),
     Family(
-        "pointer-receiver",
-        "has pointer receiver",
-        "The method has a pointer receiver, so only the pointer fits the interface. Pass &value.",
+        "int-for-int64",
+        "type int\\) as int64",
+        "Go does not widen integers. Convert the value with int64().",
         [
-            "type Store interface{ Save() }\ntype disk struct{}\n\nfunc (d *disk) Save() {} @@ var _ Store = disk{}",
-            'import (\n    "bytes"\n    "fmt"\n) @@ var out bytes.Buffer\nfmt.Fprint(out, 1)',
-            'type NotFound struct{}\n\nfunc (*NotFound) Error() string { return "" }\n'
-            "func find() error { return NotFound{} } @@ find()",
+            "func find(id int64) {} @@ id := 4\nfind(id)",
+            'import "strconv" @@ rows := []int{1}\nprintln(strconv.FormatInt(len(rows), 10))',
+            "type Upload struct{ Size int64 } @@ written := 9\n_ = Upload{Size: written}",
+        ],
+        [
+            Unseen("string-for-bytes", "as \\[\\]byte", 'func send(body []byte) {} @@ body := "a"\nsend(body)'),
+            Unseen("pointer-for-int64", "\\*int64\\) as int64", "func find(id int64) {} @@ id := new(int64)\nfind(id)"),
+        ],
+    ),
+    Family(
+        "quoted-json-number",
+        "cannot unmarshal string into",
+        "The JSON has the number in quotes. Add the `,string` option to the field's json tag, or use json.Number.",
+        [
+            JSON + "type User struct{ ID int } @@ " + decode("User", '{"id":"7"}'),
+            JSON + "type Quote struct{ Price float64 } @@ " + decode("[]Quote", '[{"price":"1.5"}]'),
+            JSON + "type Page struct{ Meta struct{ Total int } } @@ " + decode("Page", '{"meta":{"total":"40"}}'),
         ],
         [
             Unseen(
-                "missing-method",
-                "missing method",
-                "type Store interface{ Save() }\ntype disk struct{} @@ var _ Store = disk{}",
+                "json-array-for-struct",
+                "cannot unmarshal array",
+                JSON + "type User struct{ ID int } @@ " + decode("User", "[]"),
             )
         ],
     ),
-    Family(
-        "ignored-error-result",
-        "1 variable but .* returns 2",
-        "The call also returns an error. Assign both results and check the error.",
-        [
-            'import "strconv" @@ port := strconv.Atoi("80")\nprintln(port)',
-            'import "os" @@ data := os.ReadFile("a.txt")\nprintln(data)',
-            'import "encoding/json" @@ var body []byte\nbody = json.Marshal(1)\nprintln(body)',
-        ],
-        [
-            Unseen(
-                "one-result-only",
-                "2 variables but",
-                'import "strconv" @@ port, err := strconv.Itoa(80)\nprintln(port, err)',
-            )
-        ],
+    around(
+        "missing-uuid", Unseen("missing-cobra", "spf13/cobra", 'import "github.com/spf13/cobra" @@ _ = cobra.Command{}')
     ),
-    Family(
+    around(
         "send-on-closed",
-        "send on closed channel",
-        "The channel is closed while it still has senders. Close it only after they have all finished.",
-        [
-            "jobs := make(chan int, 1)\nclose(jobs)\njobs <- 1",
-            'func emit(out chan string) { out <- "done" } @@ events := make(chan string)\nclose(events)\n'
-            "go emit(events)\nselect {}",
-            "results := make(chan int, 4)\nfor n := 0; n < 2; n++ {\n    results <- n\n    close(results)\n}",
-        ],
-        [
-            Unseen("close-nil-channel", "close of nil channel", "var jobs chan int\nclose(jobs)"),
-            Unseen(
-                "missing-return",
-                "missing return",
-                "func sign(n int) int {\n    if n > 0 {\n        return 1\n    }\n} @@ sign(1)",
-                alike=False,
-            ),
-        ],
+        Unseen("empty-slice-index", "index out of range", "var args []string\nprintln(args[0])", alike=False),
     ),
-    around("import-strings", Unseen("import-time", "undefined: time", "println(time.Now().Unix())")),
 ]

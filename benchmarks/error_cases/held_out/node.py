@@ -1,91 +1,110 @@
 """Held-out Node cases."""
 
-from benchmarks.error_cases.model import Case, Family, Files, Unseen, around
-
-RESPONSE = "const res = new (require('http').ServerResponse)({ method: 'GET' });\n"
-
-
-def esm(entry: str, code: str, files: Files, command: str = "") -> Case:
-    package = f'{{"name": "app", "type": "module", "scripts": {{"start": "node {entry}"}}}}'
-    return Case("", files | {entry: code, "package.json": package}, command or f"node {entry}")
-
+from benchmarks.error_cases.model import Family, Unseen, around
+from benchmarks.error_cases.node import esm
 
 FAMILIES = [
     Family(
-        "esm-extension",
-        "ERR_MODULE_NOT_FOUND",
-        "Relative imports in ES modules need the file extension. Add .js to the specifier.",
+        "missing-axios",
+        "Cannot find (module|package) 'axios'",
+        "axios is not installed. Run `npm install axios`.",
         [
-            esm("src/index.js", "import './utils';", {"src/utils.js": ""}),
-            esm("dist/server.js", "import './routes/users';", {"dist/routes/users.js": ""}, "npm start"),
-            esm("bin/cli.js", "await import('../lib/commands');", {"lib/commands.js": ""}),
+            "const axios = require('axios'); @@ return axios.create();",
+            "const { isAxiosError } = require('axios');\nreturn isAxiosError;",
+            esm("lib/client.js", "import axios from 'axios';", {}, "npm start"),
         ],
-        [Unseen("esm-missing-chalk", "package 'chalk'", esm("src/main.js", "import chalk from 'chalk';", {}))],
+        [Unseen("missing-cors", "module 'cors'", "const cors = require('cors'); @@ return cors();")],
     ),
     Family(
-        "headers-sent",
-        "ERR_HTTP_HEADERS_SENT",
-        "The handler goes on after it has replied. Return after the first response.",
+        "run-typescript",
+        'Unknown file extension ".ts"',
+        "Node 20 does not run TypeScript. Run the file with tsx, or compile it first.",
         [
-            RESPONSE + "res.end('missing');\nres.setHeader('Content-Type', 'text/plain');",
-            "function json(res, body) {\n  res.setHeader('Content-Type', 'application/json');\n"
-            "  res.end(JSON.stringify(body));\n} @@ " + RESPONSE + "json(res, { error: 1 });\njson(res, {});",
-            RESPONSE + "res.writeHead(401).end();\nawait null;\nres.writeHead(200);",
+            esm("src/index.ts", "const port: number = 1;", {}),
+            esm("scripts/seed.ts", "export {};", {}, "npm start"),
+            esm("run.js", "import './lib/tasks.ts';", {"lib/tasks.ts": ""}),
         ],
-        [Unseen("header-undefined", "INVALID_HEADER_VALUE", RESPONSE + "res.setHeader('Location', res.target);")],
+        [
+            Unseen(
+                "import-stylesheet", 'extension ".css"', esm("src/app.js", "import './app.css';", {"src/app.css": ""})
+            )
+        ],
     ),
     Family(
-        "fetch-relative",
-        "Failed to parse URL from /",
-        "fetch in Node has no base URL. Pass an absolute one, such as new URL(path, base).",
+        "json-import-attribute",
+        "TYPE_MISSING|ATTRIBUTE_MISSING",
+        "Add `with { type: 'json' }` to the import of the JSON file.",
         [
-            "await fetch('/api/users');",
-            "const post = (path, body) => fetch(path, { method: 'POST', body }); @@ await post('/v2/events', '{}');",
-            "await Promise.all([1, 2].map((page) => fetch(`/search?page=${page}`)));",
+            esm("cli.js", "import info from './package.json';", {}),
+            esm("src/i18n.js", "import en from './lang/en.json';", {"src/lang/en.json": "{}"}, "npm start"),
+            esm("tools/seed.js", "await import('../data/users.json');", {"data/users.json": "[]"}),
         ],
-        [Unseen("fetch-unset-base", "URL from undefined/", "await fetch(`${process.env.API_BASE}/api/users`);")],
+        [
+            Unseen(
+                "no-such-export",
+                "does not provide an export",
+                esm("cli.js", "import { run } from './jobs.js';", {"jobs.js": "export default 1;"}),
+                alike=False,
+            )
+        ],
     ),
     Family(
-        "openssl-md4",
-        "ERR_OSSL_EVP_UNSUPPORTED",
-        "OpenSSL 3 dropped MD4. Hash with sha256, or set NODE_OPTIONS=--openssl-legacy-provider.",
+        "used-before-init",
+        "before initialization",
+        "A let, const or class is used above its declaration. Move the declaration before its first use.",
         [
-            "return require('crypto').createHash('md4');",
-            "const { createHash } = require('node:crypto');\n"
-            "const chunkId = (text) => createHash('md4').update(text).digest('hex'); @@ return ['a'].map(chunkId);",
-            "class Bundle {\n  constructor() { this.hash = require('crypto').createHash('md4'); }\n} @@ new Bundle();",
+            "console.log(config.port);\nconst config = { port: 1 };",
+            "const store = new Store();\nclass Store {} @@ return store;",
+            "const total = () => rate * 2;\ntotal();\nlet rate = 1;",
         ],
-        [Unseen("digest-misspelt", "Digest method not supported", "return require('crypto').createHash('sha265');")],
+        [Unseen("undeclared-logger", "logger is not defined", "logger.info('ready');")],
     ),
     Family(
-        "write-no-folder",
-        "ENOENT",
-        "The folder of the output file does not exist. Create it first with mkdirSync(dir, { recursive: true }).",
+        "write-object",
+        '"data" argument.*instance of (Object|Array)',
+        "The file functions take a string or a buffer. Serialise the value with JSON.stringify first.",
         [
-            "const fs = require('fs'); @@ fs.writeFileSync('dist/report.json', '{}');",
-            "const { writeFile } = require('fs/promises'); @@ await writeFile('out/pages/index.html', '');",
-            "const log = (line) => require('fs').appendFileSync('logs/run.log', line); @@ log('started');",
+            "const fs = require('fs'); @@ fs.writeFileSync('state.json', { page: 1 });",
+            "const { appendFileSync } = require('node:fs'); @@ "
+            "[{ id: 1 }].forEach((row) => appendFileSync('rows.jsonl', row));",
+            "const save = (users) => require('fs/promises').writeFile('users.json', users); @@ await save({ ana: 1 });",
         ],
-        [Unseen("read-no-certificate", "ENOENT", "const fs = require('fs'); @@ fs.readFileSync('server.crt');")],
+        [
+            Unseen(
+                "write-promise",
+                "instance of Promise",
+                "const fs = require('fs'); @@ fs.writeFileSync('page.html', Promise.resolve(''));",
+            ),
+            Unseen("path-undefined", '"path" argument', "return require('path').join(process.env.OUT_DIR, 'a');"),
+        ],
+    ),
+    Family(
+        "invalid-date",
+        "Invalid time value",
+        "The Date was made from a value that does not parse. Check it with isNaN(date) before formatting it.",
+        [
+            "return new Date('31/12/2026').toISOString();",
+            "const day = (row) => new Date(row.created).toISOString().slice(0, 10); @@ return [{}].map(day);",
+            "const due = new Date('soon');\nconsole.log(new Intl.DateTimeFormat('en').format(due));",
+        ],
+        [
+            Unseen(
+                "invalid-time-zone",
+                "Invalid time zone",
+                "return new Intl.DateTimeFormat('en', { timeZone: 'Berlin' });",
+            ),
+            Unseen(
+                "destructure-undefined",
+                "Cannot destructure",
+                "const req = {};\nconst { email } = req.body;",
+                alike=False,
+            ),
+        ],
     ),
     around(
-        "missing-express",
+        "object-groupby",
         Unseen(
-            "missing-express-session",
-            "module 'express-session'",
-            "const session = require('express-session'); @@ session();",
-        ),
-    ),
-    around(
-        "html-as-json", Unseen("empty-as-json", "Unexpected end of JSON", "const body = '';\nreturn JSON.parse(body);")
-    ),
-    around(
-        "const-assigned",
-        Unseen(
-            "endless-recursion",
-            "Maximum call stack",
-            "const walk = (node) => walk(node) + 1; @@ walk({});",
-            alike=False,
+            "filter-on-object", "filter is not a function", "const users = { data: [] };\nreturn users.filter(Boolean);"
         ),
     ),
 ]

@@ -1,95 +1,100 @@
 """Held-out pytest cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
-from benchmarks.error_cases.pytest import options
-
-PASSING = "def TEST():\n    pass"
 
 
-def twins(command: str, *paths: str) -> Case:
-    return Case(PASSING, dict.fromkeys(paths, "def test_ok():\n    pass\n"), command)
+def bare(module: str, test: str, code: str, command: str) -> Case:
+    return Case("def TEST():\n    pass", {module: "run = 1\n", test: code}, command)
 
 
 FAMILIES = [
     Family(
-        "fixture-httpx-mock",
-        "fixture 'httpx_mock' not found",
-        "The httpx_mock fixture comes from pytest-httpx. Install it.",
+        "root-not-on-path",
+        "No module named 'src'",
+        "The project root is not on sys.path. Set `pythonpath = .` in the pytest configuration, or run `python -m "
+        "pytest`.",
         [
-            "def TEST(httpx_mock):\n    httpx_mock.add_response()",
-            "@pytest.fixture\ndef api(httpx_mock):\n    return httpx_mock\n\ndef TEST(api):\n    assert api",
-            "class TestWebhook:\n    def TEST(self, caplog, httpx_mock):\n        httpx_mock.reset()",
+            bare("src/cart.py", "tests/test_cart.py", "from src.cart import run\n", "pytest"),
+            bare(
+                "src/api/auth.py",
+                "tests/unit/test_login.py",
+                "import os\nimport src.api.auth\n",
+                "pytest -q tests/unit",
+            ),
+            bare("src/db.py", "tests/conftest.py", "import pytest\n\nfrom src import db\n", "pytest -x tests"),
+        ],
+        [Unseen("missing-freezegun", "named 'freezegun'", "from freezegun import freeze_time")],
+    ),
+    Family(
+        "await-magic-mock",
+        "Mock can't be used in 'await'",
+        "An async function is replaced by a plain mock. Use AsyncMock.",
+        [
+            "import asyncio\nfrom unittest.mock import MagicMock\n\nasync def load(db):\n"
+            "    return await db.fetch()\n\ndef TEST():\n    asyncio.run(load(MagicMock()))",
+            "import asyncio\nfrom unittest import mock\n\n@pytest.fixture\ndef mailer():\n"
+            "    return mock.MagicMock()\n\ndef TEST(mailer):\n    async def notify():\n"
+            "        await mailer.send('hi')\n    asyncio.run(notify())",
+            "import asyncio\nfrom unittest.mock import Mock\n\nasync def close(socket):\n    await socket.drain()\n\n"
+            "class TestSocket:\n    def TEST(self):\n        asyncio.run(close(Mock()))",
         ],
         [
             Unseen(
-                "fixture-requests-mock",
-                "'requests_mock' not found",
-                "def TEST(requests_mock):\n    requests_mock.reset()",
+                "await-plain-value",
+                "dict can't be used in 'await'",
+                "import asyncio, json\n\nasync def load():\n    return await json.loads('{}')\n\ndef TEST():\n"
+                "    asyncio.run(load())",
             )
         ],
     ),
     Family(
-        "same-basename",
-        "import file mismatch",
-        "Two test files share a name. Add __init__.py to their folders, or use --import-mode=importlib.",
+        "match-not-escaped",
+        "Regex pattern did not match",
+        "`match` is a regular expression, and the message has special characters. Wrap it in re.escape().",
         [
-            twins("pytest", "tests/unit/test_api.py", "tests/e2e/test_api.py"),
-            twins("python -m pytest -q", "packages/auth/tests/test_utils.py", "packages/mail/tests/test_utils.py"),
-            twins("pytest -ra v1 v2", "v1/schema_test.py", "v2/schema_test.py"),
+            "def TEST():\n    with pytest.raises(ValueError, match='bad size (0)'):\n"
+            "        raise ValueError('bad size (0)')",
+            "def pick():\n    raise LookupError('rows[3] is empty')\n\ndef TEST():\n"
+            "    with pytest.raises(LookupError, match='rows[3] is empty'):\n        pick()",
+            "class TestFee:\n    def TEST(self):\n        text = 'fee exceeds $5'\n"
+            "        with pytest.raises(RuntimeError, match=text):\n            raise RuntimeError(text)",
         ],
-        [Unseen("collect-indentation", "IndentationError", "def TEST():\npass", alike=False)],
+        [
+            Unseen(
+                "match-other-message",
+                "Regex pattern did not match",
+                "def TEST():\n    with pytest.raises(ValueError, match='must be positive'):\n"
+                "        raise ValueError('size is required')",
+            )
+        ],
     ),
     Family(
+        "patch-argument-missing",
+        "takes \\d positional arguments? but",
+        "@patch passes its mock to the test. Give the test one parameter for each @patch.",
+        [
+            "from unittest.mock import patch\n\n@patch('time.sleep')\ndef TEST():\n    pass",
+            "from unittest import mock\n\n@mock.patch('shutil.copy')\ndef TEST():\n    assert True",
+            "import random\nfrom unittest.mock import patch\n\n@patch.object(random, 'choice')\ndef TEST():\n"
+            "    random.choice([1])",
+        ],
+        [
+            Unseen(
+                "patch-no-attribute",
+                "does not have the attribute",
+                Case(
+                    "from unittest.mock import patch\n\n@patch('time.wait')\ndef TEST(wait):\n    pass",
+                    command="pytest --tb=short",
+                ),
+            )
+        ],
+    ),
+    around("fixture-mocker", Unseen("fixture-page", "'page' not found", "def TEST(page):\n    page.reload()")),
+    around(
         "float-equality",
-        r"assert .*(00000000|99999999)",
-        "The floats differ only by rounding. Compare them with pytest.approx.",
-        [
-            "def TEST():\n    total = sum([0.1, 0.2])\n    assert total == 0.3",
-            "def gross(net):\n    return net * 1.1\n\ndef TEST():\n    assert gross(100) == 110.0",
-            "class TestWeights:\n    def TEST(self):\n        share = 0.7 + 0.1\n        assert share == 0.8",
-        ],
-        [Unseen("wrong-scale", "assert 30.0 == 0.3", "def TEST():\n    rate = 100 * 3 / 10\n    assert rate == 0.3")],
-    ),
-    Family(
-        "parametrize-width",
-        "the number of names",
-        "A parametrize row has another length than the list of names. Give each row one value for each name.",
-        [
-            "@pytest.mark.parametrize('text,size', [('a', 1), ('b',)])\ndef TEST(text, size):\n    pass",
-            "@pytest.mark.parametrize(('role', 'path', 'status'), [('admin', 200)])\ndef TEST(role, path, status):\n"
-            "    pass",
-            "class TestRange:\n    @pytest.mark.parametrize('low, high', [(1, 2, 3)])\n"
-            "    def TEST(self, low, high):\n        pass",
-        ],
-        [
-            Unseen(
-                "parametrize-unused",
-                "uses no argument",
-                "@pytest.mark.parametrize('text,size', [('a', 1)])\ndef TEST(text):\n    pass",
-            )
-        ],
-    ),
-    Family(
-        "option-xdist",
-        "unrecognized arguments: -n",
-        "The -n option comes from pytest-xdist. Install it, or drop the option.",
-        [
-            options("-n auto"),
-            options("-q -n4 --dist=loadfile", "tox.ini"),
-            Case(PASSING, command="python -m pytest tests -n 2"),
-        ],
-        [Unseen("option-timeout", "arguments: --timeout", options("--timeout=60"))],
-    ),
-    around(
-        "fixture-mocker", Unseen("fixture-freezer", "'freezer' not found", "def TEST(freezer):\n    freezer.tick()")
-    ),
-    around(
-        "fixture-called",
         Unseen(
-            "mock-not-called",
-            "Called 0 times",
-            "from unittest.mock import Mock\n\ndef TEST():\n    Mock(name='send').assert_called_once()",
-            alike=False,
+            "status-404", "assert 404 == 200", "def TEST():\n    status = 404\n    assert status == 200", alike=False
         ),
+        Unseen("list-order", "At index 0 diff", "def TEST():\n    assert sorted('ba') == ['b', 'a']", alike=False),
     ),
 ]

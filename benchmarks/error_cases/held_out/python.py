@@ -2,186 +2,221 @@
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 
-CLOSED_PORTS = (18200, 19000)
-
 FAMILIES = [
     Family(
-        "missing-pandas",
-        "No module named 'pandas'",
-        "Install pandas and add it to the requirements.",
+        "missing-sqlalchemy",
+        "No module named 'sqlalchemy'",
+        "Install SQLAlchemy and add it to the requirements.",
         [
-            "import pandas as pd @@ return pd.DataFrame()",
-            "from pandas import read_csv @@ return read_csv('sales.csv')",
+            "from sqlalchemy import create_engine @@ return create_engine('sqlite://')",
+            "import sqlalchemy as sa\nreturn sa.text('select 1')",
             Case(
-                "from frames.io import load @@ return load()",
-                {"frames/io.py": "import json\nimport pandas.api.types\n"},
+                "import store.base @@ return store",
+                {"store/base.py": "import os\nfrom sqlalchemy.orm import Session\n"},
             ),
         ],
-        [Unseen("missing-polars", "named 'polars'", "import polars as pl @@ return pl.DataFrame()")],
+        [Unseen("missing-boto3", "named 'boto3'", "import boto3 @@ return boto3.client")],
     ),
     Family(
-        "circular-import",
-        "cannot import name .* partially initialized",
-        "Two modules import each other. Move one import into the function that uses it, or the shared names to a "
-        "third module.",
+        "relative-import-in-script",
+        "no known parent package",
+        "A module of a package is run as a script. Run it from the project root with `python -m package.module`.",
         [
             Case(
-                "from models import User @@ return User",
-                {
-                    "models.py": "from views import render\nUser = 1\n",
-                    "views.py": "from models import User\nrender = 1\n",
-                },
+                "", {"app/main.py": "from .config import DEBUG\n", "app/config.py": "DEBUG = 1\n"}, "python app/main.py"
             ),
             Case(
-                "import shop.orders @@ return shop",
-                {
-                    "shop/orders.py": "from .payments import charge\nOrder = 1\n",
-                    "shop/payments.py": "import os\nfrom .orders import Order\ncharge = 1\n",
-                },
+                "",
+                {"etl/jobs/load.py": "import sys\n\nfrom ..db import connect\n", "etl/db.py": "connect = 1\n"},
+                "cd etl/jobs && python load.py --all",
             ),
             Case(
-                "from web import db\nreturn db",
+                "",
                 {
-                    "web/__init__.py": "from web.auth import login\ndb = 1\n",
-                    "web/auth.py": "from web import db\nlogin = 1\n",
+                    "bot/cli.py": "import os\nfrom . import commands\n",
+                    "bot/commands.py": "",
+                    "Makefile": "run:\n\tpython bot/cli.py\n",
                 },
+                "make run",
             ),
         ],
         [
             Unseen(
-                "shadowed-package",
-                "partially initialized module 'requests'",
-                Case(
-                    "import requests @@ return requests",
-                    {"requests.py": "import requests\n\nsession = requests.Session()\n"},
-                ),
+                "relative-import-too-high",
+                "beyond top-level",
+                Case("import api.views @@ return api", {"api/views.py": "from ..shared import db\n"}),
             )
         ],
     ),
     Family(
-        "yaml-loader",
-        "argument: 'Loader'",
-        "PyYAML 6 requires a Loader. Call yaml.safe_load instead of yaml.load.",
+        "str-plus-int",
+        r'concatenate str \(not "int"\)',
+        "An int is joined to a string with +. Use an f-string, or str() on the number.",
         [
-            "import yaml @@ return yaml.load('debug: true')",
-            "import io\nfrom yaml import load @@ with io.StringIO('- a') as stream:\n    steps = load(stream)",
-            "import yaml\n\ndef read_all(texts):\n    return [yaml.load(text) for text in texts] @@ read_all(['a: 1'])",
+            "count = 3\nprint('rows: ' + count)",
+            "def page_url(page):\n    return '/items?page=' + page @@ return [page_url(n) for n in range(2)]",
+            "import os @@ name = 'worker-'\nname += os.getpid()",
         ],
-        [Unseen("json-dump-no-file", "argument: 'fp'", "import json @@ return json.dump({'debug': True})")],
+        [
+            Unseen("str-plus-none", 'not "NoneType"', "import os @@ print('Bearer ' + os.getenv('SHOP_TOKEN'))"),
+            Unseen("list-plus-str", "concatenate list", "args = ['build']\nprint(args + '--quiet')"),
+        ],
     ),
     Family(
-        "sqlite-locked",
-        "database is locked",
-        "Another connection holds an open write transaction. Commit or close it first, and set a busy timeout.",
+        "coroutine-not-awaited",
+        "'coroutine' object is not subscriptable",
+        "An async function is called without await. Await it before using its result.",
         [
-            "import sqlite3 @@ first = sqlite3.connect('app.db')\nfirst.execute('begin immediate')\n"
-            "sqlite3.connect('app.db', timeout=0).execute('create table jobs (id)')",
-            "from sqlite3 import connect @@ writer, other = connect('q.db'), connect('q.db', timeout=0.1)\n"
-            "writer.executescript('create table t (n); begin; insert into t values (1)')\nwith other:\n"
-            "    other.executemany('insert into t values (?)', [(2,)])",
-            "import sqlite3\n\ndef migrate(path):\n"
-            "    sqlite3.connect(path, 0).cursor().executescript('pragma user_version = 2') @@ "
-            "held = sqlite3.connect('state.db')\nheld.execute('begin exclusive')\nmigrate('state.db')",
-        ],
-        [Unseen("sqlite-no-folder", "unable to open database", "import sqlite3 @@ sqlite3.connect('var/data/app.db')")],
-    ),
-    Family(
-        "nested-asyncio-run",
-        "cannot be called from a running event loop",
-        "asyncio.run is called inside a coroutine. Await the inner coroutine instead.",
-        [
-            "import asyncio\n\nasync def main():\n    asyncio.run(asyncio.sleep(0)) @@ asyncio.run(main())",
-            "import asyncio\n\nasync def fetch():\n    return 1\n\ndef fetch_sync():\n"
-            "    return asyncio.run(fetch())\n\nasync def view():\n    return fetch_sync() @@ "
-            "asyncio.new_event_loop().run_until_complete(view())",
-            "import anyio\nfrom asyncio import Event, run\n\nasync def consume():\n    ready = run(Event().wait()) @@ "
-            "anyio.run(consume)",
+            "import asyncio\n\nasync def get_user():\n    return {'id': 1}\n\nasync def main():\n"
+            "    return get_user()['id'] @@ asyncio.run(main())",
+            "import asyncio\n\nclass Repo:\n    async def rows(self):\n        return [1]\n\n"
+            "    async def first(self):\n        found = self.rows()\n        return found[0] @@ "
+            "asyncio.run(Repo().first())",
+            "import anyio\n\nasync def show():\n    text = anyio.Path('notes.txt').read_text()\n"
+            "    print(text[:80]) @@ anyio.run(show)",
         ],
         [
             Unseen(
-                "run-uncalled-coroutine",
-                "a coroutine was expected",
-                "import asyncio\n\nasync def main():\n    pass @@ asyncio.run(main)",
+                "method-not-called",
+                "'method' object is not subscriptable",
+                "class Reply:\n    def json(self):\n        return {'id': 1} @@ return Reply().json['id']",
             )
         ],
-        dialect="deep",
     ),
     Family(
-        "refused-18200",
-        "port=18200",
-        "The development Vault on port 18200 is down. Start it with `docker compose up -d vault`.",
+        "table-users",
+        "no such table: users",
+        "The database has no users table yet. Apply the migrations before querying it.",
         [
-            "import requests @@ requests.get('http://127.0.0.1:18200/v1/sys/health')",
-            "import urllib3 @@ urllib3.PoolManager(retries=0).request('GET', 'http://127.0.0.1:18200/v1/kv/app')",
-            "from urllib3 import HTTPConnectionPool @@ "
-            "HTTPConnectionPool('127.0.0.1', 18200).urlopen('PUT', '/v1/sys/unseal', retries=1)",
+            "import sqlite3 @@ sqlite3.connect('app.db').execute('select * from users')",
+            "from sqlite3 import connect @@ with connect('dev.sqlite3') as db:\n"
+            "    db.executemany('insert into users values (?)', [('ana',)])",
+            "import sqlite3\n\ndef scalar(sql):\n"
+            "    return sqlite3.connect('site.db').cursor().execute(sql).fetchone() @@ "
+            "return scalar('select count(*) from users')",
         ],
         [
             Unseen(
-                "refused-19000",
-                "port=19000",
-                "import requests @@ requests.get('http://127.0.0.1:19000/minio/health/live')",
+                "sqlite-unique",
+                "UNIQUE constraint failed: users",
+                "import sqlite3 @@ db = sqlite3.connect('app.db')\ndb.execute('create table users (email unique)')\n"
+                "db.execute('insert into users values (1), (1)')",
+            ),
+            Unseen(
+                "sqlite-unquoted-value",
+                "no such column: ana",
+                "import sqlite3 @@ db = sqlite3.connect('app.db')\ndb.execute('create table users (name)')\n"
+                "db.execute('select * from users where name = ana')",
+            ),
+        ],
+    ),
+    Family(
+        "bytes-to-text-file",
+        "must be str, not bytes",
+        "Bytes are written to a file that is open in text mode. Open it with 'wb'.",
+        [
+            "import pickle @@ with open('model.pkl', 'w') as sink:\n    pickle.dump({}, sink)",
+            "import zlib @@ packed = zlib.compress(b'rows')\nopen('rows.z', 'w').write(packed)",
+            "import io, shutil @@ with open('logo.png', 'w') as image:\n"
+            "    shutil.copyfileobj(io.BytesIO(b'PNG'), image)",
+        ],
+        [
+            Unseen(
+                "dict-to-text-file",
+                "must be str, not dict",
+                "with open('state.json', 'w') as sink:\n    sink.write({'page': 2})",
             )
         ],
-        dialect="deep",
     ),
     Family(
-        "pydantic-settings",
-        "BaseSettings. has been moved",
-        "Install pydantic-settings and import BaseSettings from pydantic_settings.",
+        "dataclass-mutable-default",
+        "mutable default",
+        "A dataclass field has a mutable default. Use field(default_factory=...).",
         [
-            "from pydantic import BaseSettings @@ return BaseSettings",
-            "import pydantic\n\nclass Config(pydantic.BaseSettings):\n    debug: bool = False @@ return Config()",
-            "from pydantic import BaseModel, BaseSettings, Field\nreturn BaseModel, BaseSettings, Field",
-        ],
-        [Unseen("pydantic-regex", "`regex` is removed", "from pydantic import Field @@ return Field(regex='^a')")],
-    ),
-    Family(
-        "numpy-float",
-        "no attribute 'float'",
-        "NumPy removed the np.float alias. Use float or np.float64.",
-        [
-            "import numpy as np @@ return np.zeros(3, dtype=np.float)",
-            "import numpy\nEPSILON = numpy.finfo(numpy.float).eps @@ return EPSILON",
-            "import numpy as np @@ scores = [np.float(cell) for cell in '1 2'.split()]",
+            "from dataclasses import dataclass\n\n@dataclass\nclass Order:\n    lines: list = [] @@ return Order()",
+            "import dataclasses\n\n@dataclasses.dataclass(frozen=True)\nclass Request:\n    url: str\n"
+            "    headers: dict = {} @@ return Request('/')",
+            "from dataclasses import dataclass @@ @dataclass\nclass Post:\n    title: str = ''\n"
+            "    tags: list[str] = ['new']",
         ],
         [
-            Unseen("numpy-misspelt", "no attribute 'arrange'", "import numpy as np @@ return np.arrange(3)"),
             Unseen(
-                "numpy-shapes",
-                "could not be broadcast",
-                "import numpy as np @@ return np.zeros(3) + np.zeros(4)",
+                "dataclass-field-order",
+                "follows default",
+                "from dataclasses import dataclass\n\n@dataclass\nclass Order:\n    paid: bool = False\n"
+                "    lines: list @@ return Order",
+            )
+        ],
+    ),
+    Family(
+        "import-optional",
+        "name 'Optional' is not defined",
+        "Add `from typing import Optional`.",
+        [
+            "def find(key) -> Optional[int]:\n    pass @@ return find(1)",
+            "from typing import Any\n\nclass Profile:\n    extra: Any\n    phone: Optional[str] = None @@ "
+            "return Profile()",
+            "def retry(job, limit: Optional[float] = None):\n    pass\nreturn retry",
+        ],
+        [
+            Unseen("import-path", "name 'Path' is not defined", "def find(key) -> Path:\n    pass @@ return find(1)"),
+            Unseen("json-literal", "name 'null' is not defined", "return {'parent': null}"),
+        ],
+    ),
+    Family(
+        "command-as-one-string",
+        "No such file or directory: '\\w+ ",
+        "subprocess takes the whole string for the program's name. Pass a list of arguments, such as "
+        "shlex.split(command).",
+        [
+            "import subprocess @@ subprocess.run('git status --short', check=True)",
+            "from subprocess import check_output @@ return check_output('ls -la dist', text=True)",
+            "import subprocess\n\ndef launch(line):\n    return subprocess.Popen(line).wait() @@ "
+            "launch('npm run build')",
+        ],
+        [
+            Unseen(
+                "missing-ffmpeg",
+                "directory: 'ffmpeg'",
+                "import subprocess @@ subprocess.run(['ffmpeg', '-version'], check=True)",
+            )
+        ],
+    ),
+    Family(
+        "httpx-proxies",
+        "keyword argument 'proxies'",
+        "httpx 0.28 removed `proxies`. Pass proxy= or mounts=, or pin httpx below 0.28.",
+        [
+            "import httpx @@ return httpx.Client(proxies=None)",
+            "from httpx import AsyncClient @@ return AsyncClient(timeout=5, proxies={})",
+            Case(
+                "import chat_sdk @@ return chat_sdk.Chat()",
+                {
+                    "chat_sdk.py": "import httpx\n\nclass Chat:\n    def __init__(self):\n"
+                    "        self.http = httpx.Client(http2=False, proxies={})\n"
+                },
+            ),
+        ],
+        [
+            Unseen("httpx-app", "keyword argument 'app'", "import httpx @@ return httpx.Client(app=object())"),
+            Unseen(
+                "pydantic-required",
+                "Field required",
+                "from pydantic import BaseModel\n\nclass User(BaseModel):\n    email: str @@ return User()",
                 alike=False,
             ),
         ],
     ),
     around(
         "json-datetime",
-        Unseen(
-            "json-decimal",
-            "type Decimal is not",
-            "import json\nfrom decimal import Decimal @@ return json.dumps({'price': Decimal(1)})",
-        ),
+        Unseen("json-uuid", "type UUID is not", "import json, uuid @@ return json.dumps({'id': uuid.uuid4()})"),
     ),
     around(
         "env-database-url",
-        Unseen("env-smtp-host", "KeyError: 'SMTP_HOST'", "import os @@ host = os.environ['SMTP_HOST']"),
+        Unseen("env-redis-url", "KeyError: 'REDIS_URL'", "import os @@ url = os.environ['REDIS_URL']"),
     ),
     around(
-        "match-none",
-        Unseen(
-            "xml-find-none",
-            "no attribute 'text'",
-            "from xml.etree import ElementTree @@ return ElementTree.fromstring('<a/>').find('title').text",
-        ),
-    ),
-    around(
-        "latin1-file",
-        Unseen(
-            "utf16-file",
-            "byte 0xff in position 0",
-            "from pathlib import Path @@ Path('export.csv').write_text('id', 'utf-16')\n"
-            "return Path('export.csv').read_text(encoding='utf-8')",
-        ),
+        "dict-resized",
+        Unseen("unpack-too-many", "too many values", "for key, value in {'name': 1}:\n    print(key)", alike=False),
     ),
 ]

@@ -1,81 +1,89 @@
-"""Held-out shell cases. Git remotes are folders."""
+"""Held-out shell cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
+from benchmarks.error_cases.shell import manifest, repo
 
 
-def repo(branch: str, then: str) -> str:
-    """A repository with one commit and an empty remote, followed by more commands."""
-    return (
-        f"git init -q --bare ../origin.git\ngit init -q -b {branch}\ngit config user.name Dev\n"
-        "git config user.email dev@example.com\ngit remote add origin ../origin.git\n"
-        f"git commit -q --allow-empty -m start\n{then}"
+def dirty(branch: str, file: str, then: str) -> str:
+    """A file with an uncommitted edit that also differs on `branch`."""
+    return repo(
+        "main",
+        f"echo 1 > {file}\ngit add {file}\ngit commit -qm one\ngit checkout -qb {branch}\necho 2 > {file}\n"
+        f"git commit -qam two\ngit checkout -q main\necho 3 > {file}\n{then}",
     )
-
-
-def behind(branch: str, push: str) -> str:
-    ahead = f"git commit -q --allow-empty -m theirs\ngit push -qu origin {branch}\ngit reset -q HEAD~"
-    return repo(branch, f"{ahead}\n{push}")
-
-
-def manifest(folder: str, code: str, text: str = "{}") -> Case:
-    return Case(code, {f"{folder}/package.json": text})
 
 
 FAMILIES = [
     Family(
-        "push-behind",
-        "non-fast-forward",
-        "The remote branch has commits that yours lacks. Run `git pull --rebase`, then push again.",
+        "push-no-upstream",
+        "has no upstream branch",
+        "The branch has no upstream yet. Push with `git push -u origin HEAD`.",
         [
-            behind("main", "git push origin main"),
-            behind("feature/login", "git commit --allow-empty -m 'Fix login'\ngit push"),
-            behind("release-2", "git push -v origin HEAD"),
+            repo("main", "git push"),
+            repo("main", "git checkout -b fix/timeouts\ngit push"),
+            repo("docs-refresh", "git commit --allow-empty -m 'Update docs'\ngit push --force-with-lease"),
         ],
-        [Unseen("push-no-branch", "src refspec", repo("master", "git push origin main"))],
+        [Unseen("unknown-remote", "does not appear to be a git", repo("main", "git push upstream main"))],
     ),
     Family(
-        "index-lock",
-        "index.lock",
-        "A git process that died left .git/index.lock. Make sure that none is running, then delete the file.",
+        "local-changes",
+        "would be overwritten",
+        "Uncommitted edits are in the way. Commit them, or stash them and pop the stash afterwards.",
         [
-            repo("main", "touch .git/index.lock\ngit add ."),
-            repo("develop", "touch .git/index.lock\ngit commit -am wip"),
-            repo("trunk", "touch .git/index.lock\ngit status -sb\ngit checkout -b hotfix HEAD"),
+            dirty("develop", "README.md", "git checkout develop"),
+            dirty("next", "config.yml", "git status -suno\ngit switch next"),
+            dirty("hotfix", "app.py", "git merge hotfix"),
         ],
-        [Unseen("unknown-pathspec", "did not match any file", repo("main", "git checkout staging"), alike=False)],
+        [
+            Unseen(
+                "merge-conflict",
+                "CONFLICT",
+                dirty("topic", "app.py", "git commit -qam three\ngit merge topic"),
+                alike=False,
+            )
+        ],
     ),
     Family(
+        "missing-pnpm",
+        "pnpm: (command )?not found",
+        "pnpm is not installed. Run `corepack enable`, or `npm install -g pnpm`.",
+        [
+            "pnpm install --frozen-lockfile",
+            "echo 'building packages'\npnpm -r build",
+            Case("make -C web", {"web/Makefile": "test:\n\tcd . && pnpm test\n"}),
+        ],
+        [Unseen("missing-poetry", "poetry: command not found", "poetry install")],
+    ),
+    Family(
+        "unclosed-quote",
+        "looking for matching",
+        "A quote is opened and never closed. Close it, or escape it if it is part of the text.",
+        [
+            Case("bash deploy.sh", {"deploy.sh": 'echo "deploying\nexit 0\n'}),
+            Case("bash ci/notes.sh", {"ci/notes.sh": 'tag=v1\necho start\ntitle="Release $tag\necho "$title"\n'}),
+            Case('bash -c "echo can\'t connect"'),
+        ],
+        [
+            Unseen(
+                "missing-fi",
+                "unexpected end of file",
+                Case("bash deploy.sh", {"deploy.sh": "if true; then\n  echo deploying\n"}),
+            )
+        ],
+    ),
+    Family(
+        "copy-folder",
+        "-r not specified",
+        "The source is a folder. Copy it with cp -r.",
+        [
+            "mkdir static\ncp static public",
+            "mkdir -p build/img build/css site\ncp build/* site/",
+            "mkdir -p conf/nginx\necho 'saving settings'\ncp -p conf/nginx nginx.bak",
+        ],
+        [Unseen("copy-no-source", "cannot stat", "cp .env.example .env")],
+    ),
+    around(
         "npm-ci-no-lock",
-        "can only install with an existing",
-        "npm ci needs a lock file. Run `npm install` and commit package-lock.json.",
-        [
-            manifest("web", "cd web\nnpm ci"),
-            manifest("packages/ui", "npm ci --prefix packages/ui --omit=dev"),
-            manifest("docs", "echo 'installing'\n(cd docs && npm ci --no-audit)"),
-        ],
-        [Unseen("npm-no-script", "Missing script", manifest("web", "cd web\nnpm run lint"), alike=False)],
+        Unseen("npm-bad-manifest", "EJSONPARSE", manifest("web", "cd web\nnpm run build", '{"name": "web",}')),
     ),
-    Family(
-        "unquoted-test",
-        "unary operator expected",
-        'An empty variable vanishes inside [ ]. Quote it, as in [ "$name" = value ].',
-        [
-            "mode=\n[ $mode = prod ]",
-            "branch=$(true)\nif [ $branch != main ]; then echo skip; else exit 1; fi",
-            "answer=''\ntest $answer == yes || exit 3",
-        ],
-        [Unseen("decimal-test", "integer expression expected", 'cover=81.5\n[ "$cover" -ge 80 ]')],
-    ),
-    Family(
-        "sed-slash",
-        "unknown option to .s",
-        "The replacement has slashes. Use another delimiter, as in s|old|new|.",
-        [
-            'dir=/var/log/app\necho DIR | sed "s/DIR/$dir/"',
-            'branch=feature/login\necho x > v.txt\nsed -i -e "s/x/y/" -e "s/@BRANCH@/$branch/g" v.txt',
-            'image=team/api:2\nout=$(sed -E "s/image: .*/image: $image/" /dev/null)',
-        ],
-        [Unseen("sed-unterminated", "unterminated .s", "echo DIR | sed 's/DIR/logs'")],
-    ),
-    around("missing-shellcheck", Unseen("missing-shfmt", "shfmt: command not found", "shfmt -d .")),
 ]

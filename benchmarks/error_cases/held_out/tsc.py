@@ -3,109 +3,88 @@
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 
 
-def package(name: str, code: str, types: str = "") -> Case:
-    """Code that imports an installed package, which has declarations only if `types` gives them."""
-    return Case(
-        code, {f"node_modules/{name}/index.js": ""} | ({f"node_modules/{name}/index.d.ts": types} if types else {})
-    )
+def isolated(code: str, types: str, flags: str = "") -> Case:
+    files = {"lib/index.ts": code, "lib/types.ts": types}
+    return Case("", files, f"tsc --isolatedModules {flags}".strip())
 
-
-COMMONJS = "declare function main(): void;\nexport = main;\n"
 
 FAMILIES = [
     Family(
-        "es-module-interop",
-        "TS1259",
-        "Set esModuleInterop to true in tsconfig.json.",
+        "widened-literal",
+        "ype 'string' is not assignable to (parameter of )?type '\"",
+        "The literal was widened to string. Keep its type with `as const`, or annotate it with the union.",
         [
-            package("moment", "import moment from 'moment'; @@ return moment();", COMMONJS),
-            package("koa", "import createApp from 'koa'; @@ const app = createApp();", COMMONJS),
-            package("debug", "import debug from 'debug'; @@ return [debug];", COMMONJS),
+            "function send(method: 'GET' | 'POST') {} @@ const request = { method: 'GET' };\nsend(request.method);",
+            "const theme = { mode: 'dark' }; @@ const mode: 'dark' | 'light' = theme.mode;",
+            "interface Sort { order: 'asc' | 'desc' } @@ const byDate = { order: 'asc' };\n"
+            "const sorts: Sort[] = [byDate];",
+        ],
+        [Unseen("literal-outside-union", "PATCH", "function send(method: 'GET' | 'POST') {} @@ send('PATCH');")],
+    ),
+    Family(
+        "re-export-type",
+        "TS1205",
+        "Under isolatedModules, re-export types with `export type { ... }`.",
+        [
+            isolated("export { User } from './types';", "export interface User {}"),
+            isolated(
+                "// Public API\nexport { Id, Page, size } from './types';",
+                "export type Id = 1;\nexport type Page = 2;\nexport const size = 3;",
+                "--pretty",
+            ),
+            Case(
+                "",
+                {
+                    "ui/button.ts": "export type Props = {};",
+                    "ui/all.ts": "\n\nexport { Props as ButtonProps } from './button';",
+                },
+                "npm run typecheck -- --isolatedModules",
+            ),
         ],
         [
             Unseen(
-                "no-default-export",
-                "TS1192|TS2613",
-                package(
-                    "nanoid", "import id from 'nanoid'; @@ return id;", "export declare function nanoid(): string;\n"
-                ),
+                "no-exported-member",
+                "TS2305",
+                isolated("export { User } from './types';", "export interface Account {}"),
             )
         ],
     ),
     Family(
-        "field-not-initialised",
-        "TS2564",
-        "Give the class property an initial value, set it in the constructor, or mark it with ! if a framework fills "
-        "it.",
+        "jsx-flag",
+        "TS17004",
+        "Set `jsx` in tsconfig.json, for example to react-jsx.",
         [
-            "class User {\n  email: string;\n} @@ return new User();",
-            "export class OrderDto {\n  id: number;\n  placed: Date;\n  lines: string[];\n} @@ return 1;",
-            "class Poller {\n  private timer: number;\n  constructor(readonly url: string) {}\n}\n"
-            "return new Poller('/');",
+            Case("", {"src/App.tsx": "export const App = () => <main />;"}),
+            Case("", {"ui/List.tsx": "export function List() {\n  return <ul>\n    <li>a</li>\n  </ul>;\n}"}),
+            Case("", {"pages/home.tsx": "const Logo = () => null;\nexport default () => <Logo />;"}),
+        ],
+        [Unseen("import-meta-module", "TS1343", "return import.meta;")],
+    ),
+    Family(
+        "never-array",
+        "type 'never'",
+        "The empty array is inferred as never[]. Give it an element type.",
+        [
+            "const state = { names: [] };\nstate.names.push('a');",
+            "class Queue {\n  ids = [];\n  add(id: number) { this.ids.push(id); }\n} @@ return new Queue();",
+            "const report = { errors: [] }; @@ for (const field of ['a']) report.errors.push(field);",
         ],
         [
-            Unseen(
-                "field-not-declared",
-                "TS2339",
-                "class User {\n  constructor() { this.email = ''; }\n} @@ return new User();",
-            )
+            Unseen("readonly-push", "'push' does not exist", "const names: readonly string[] = [];\nnames.push('a');"),
+            Unseen("argument-count", "TS2554", "function add(id: number, name: string) {} @@ add(1);", alike=False),
         ],
     ),
     Family(
-        "resolve-json",
-        "TS2732",
-        "Set resolveJsonModule to true in tsconfig.json.",
+        "unused-declaration",
+        "TS6133",
+        "noUnusedLocals is on. Delete the declaration that is never read.",
         [
-            "import * as settings from './settings.json'; @@ return settings;",
-            "import { version } from '../package.json'; @@ return `v${version}`;",
-            "return import('./locales/en.json');",
+            Case("const started = Date.now();", command="tsc --noUnusedLocals"),
+            Case("function oldFormat() {} @@ return 1;", command="npm run typecheck -- --noUnusedLocals"),
+            Case("const RETRIES = 3; @@ let draft = '';", command="tsc --noUnusedLocals --pretty"),
         ],
-        [Unseen("missing-date-fns", "module 'date-fns'", "import { format } from 'date-fns'; @@ return format;")],
+        [Unseen("used-before-assigned", "TS2454", "let started: number;\nreturn started;", alike=False)],
     ),
-    Family(
-        "await-not-async",
-        "TS1308",
-        "await is used in a function that is not async. Mark the enclosing function async.",
-        [
-            "const rows = await Promise.resolve([1]);\nreturn rows;",
-            "declare function save(id: number): Promise<void>; @@ return [1, 2].map((id) => { await save(id); });",
-            "class Store {\n  open() {\n    await Promise.all([]);\n    await this.open();\n  }\n} @@ "
-            "return new Store();",
-        ],
-        [Unseen("top-level-await", "TS1378", "const rows = await Promise.resolve([1]); @@ return rows;")],
-    ),
-    Family(
-        "types-lodash",
-        "declaration file for module 'lodash'",
-        "lodash ships no types. Run `npm install -D @types/lodash`.",
-        [
-            package("lodash", "import * as _ from 'lodash'; @@ return _.uniq([1]);"),
-            package("lodash", "import { debounce, chunk } from 'lodash'; @@ return [debounce, chunk];"),
-            package("lodash", "export { merge } from 'lodash'; @@ return 1;"),
-        ],
-        [
-            Unseen(
-                "types-js-yaml",
-                "module 'js-yaml'",
-                package("js-yaml", "import * as yaml from 'js-yaml'; @@ return yaml;"),
-            )
-        ],
-    ),
-    around(
-        "string-for-number",
-        Unseen(
-            "number-for-string",
-            "'number' is not assignable to parameter of type 'string'",
-            "const page: number = 2;\nreturn 'p'.concat(page);",
-        ),
-    ),
-    around(
-        "implicit-any",
-        Unseen(
-            "missing-property",
-            "TS2741",
-            "interface Job { id: number; queue: string } @@ const job: Job = { id: 1 };",
-            alike=False,
-        ),
-    ),
+    around("missing-zod", Unseen("missing-vitest", "module 'vitest'", "import { it } from 'vitest'; @@ return it;")),
+    around("replace-all-lib", Unseen("code-on-error", "'code' does not exist", "return new Error('a').code;")),
 ]

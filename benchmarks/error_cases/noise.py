@@ -5,7 +5,6 @@ from dataclasses import replace
 from benchmarks.error_cases import gcc, go, java, node, pytest, python, rust, shell, tsc
 from benchmarks.error_cases.model import Family, Files, Project, Tool, pascal
 
-SHARE = 0.17
 VERBS = "parses keeps rejects sorts merges counts skips formats retries exports"
 NOUNS = "empty_input totals headers old_rows unicode defaults duplicates last_page drafts refunds"
 
@@ -80,9 +79,9 @@ LAYOUTS = {
 }
 
 
-def tool(name: str, families: list[Family]) -> Tool:
-    """A tool of the test split. Families of the dialect `deep` are long enough as they are."""
+def tool(name: str, families: list[Family], split: str, share: float) -> Tool:
+    """A tool that pads about `share` of its cases. Families of the dialect `deep` are long enough as they are."""
     short, long = LAYOUTS[name]
     return Tool(
-        name, lambda p: long(p) if p.rng.random() < SHARE and p.dialect != "deep" else short(p), families, "test"
+        name, lambda p: long(p) if p.rng.random() < share and p.dialect != "deep" else short(p), families, split
     )
