@@ -1,5 +1,6 @@
 import json
 import threading
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -25,7 +26,7 @@ DISTINCT = [
 
 
 def actions(report):
-    return {action: count for done in report.phases.values() for action, count in done.items()}
+    return sum(map(Counter, report.phases.values()), Counter())
 
 
 def fill(bus, store):

@@ -9,7 +9,9 @@ from mindbus.core.fields import DREAMER
 from mindbus.families.knowledge import MemoryDerived
 from mindbus.families.memories import MemoryMerged, MemoryStored, MemoryUpdated
 from mindbus.families.records import MemoryMarked
+from mindbus.projections.forgetting import WORKING_SALIENCE
 from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, statement_of
+from mindbus.projections.search.selection import Selection
 from mindbus.projections.search.terms import terms
 from mindbus.workers.dreams.night import CURRENT, WITH_ALL, Changing, Night, Step
 from mindbus.workers.dreams.use import is_locked
@@ -31,6 +33,7 @@ LEAST_SHARED_WORDS = 2
 # A turn of a conversation, a step of an episode and a piece of a file mean something by where they stand.
 _STANDS_ALONE = """m.thread IS NULL AND NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.memory = m.key)
     AND NOT EXISTS (SELECT 1 FROM links WHERE source = m.key AND link_type = 'part_of')"""
+_NOT_SUPERSEDED = Selection(include_archived=True).sql
 _IN_A_SCHEMA = """EXISTS (SELECT 1 FROM derivations CROSS JOIN visible s ON s.key = derived
     WHERE source = m.key AND s.kind = 'schema')"""
 _DISPUTED = """EXISTS (SELECT 1 FROM links CROSS JOIN visible o ON o.key = source + target - m.key
@@ -67,12 +70,13 @@ def _topics(night: Night) -> list[tuple[str, str]]:
 def _flag(changing: Changing, topic: tuple[str, str]) -> None:
     rows = changing.view.rows(
         f"""SELECT * FROM {WITH_ALL} WHERE topic_hash = :topic AND audience = :audience AND kind IN {CLUSTERED_KINDS}
-        AND memory_type != 'episodic' AND {CURRENT} ORDER BY m.key LIMIT {MOST_DISPUTING + 1}""",
+        AND {_NOT_SUPERSEDED} ORDER BY m.key LIMIT {MOST_DISPUTING + 1}""",
         topic=topic[0],
         audience=topic[1],
     )
-    for place, newer in enumerate(rows if len(rows) <= MOST_DISPUTING else ()):
-        for older in rows[:place]:
+    claims = [row for row in rows if row["memory_type"] != "episodic" and row["salience"] >= WORKING_SALIENCE]
+    for place, newer in enumerate(claims if len(rows) <= MOST_DISPUTING else ()):
+        for older in claims[:place]:
             numbers = {newer["numbers_hash"], older["numbers_hash"]} - {""}
             is_at_odds = (newer["is_negated"] != older["is_negated"]) != (len(numbers) == 2)
             is_one_project = len({newer["project"], older["project"]} - {None}) < 2
@@ -84,7 +88,8 @@ def _flag(changing: Changing, topic: tuple[str, str]) -> None:
 
 def _clusters(night: Night) -> Iterator[list[int]]:
     """Each new memory that is in no cluster yet asks the index for its neighbours. The first key is that memory's."""
-    is_free = f"kind IN {CLUSTERED_KINDS} AND owner != '{DREAMER}' AND NOT {_IN_A_SCHEMA} AND NOT {_DISPUTED}"
+    is_free = f"""kind IN {CLUSTERED_KINDS} AND owner != '{DREAMER}' AND salience >= {WORKING_SALIENCE}
+        AND NOT {_IN_A_SCHEMA} AND NOT {_DISPUTED}"""
     seeds = [row["id"] for row in night.news(CLUSTERED_KINDS, is_free)]
     taken = set(night.gone)
     for start in range(0, len(seeds), ASKED_AT_ONCE):
