@@ -12,7 +12,10 @@ from mindbus.workers.call import Call, Caller
 from mindbus.workers.dreams.dreamer import Dreamer
 from mindbus.workers.dreams.host import HomeHost
 from mindbus.workers.dreams.supervisor import DreamSupervisor
+from mindbus.workers.jobs.queues import JobContext
+from mindbus.workers.jobs.rebuild import rebuild
 from mindbus.workers.service import Service
+from mindbus.workers.upkeep import Upkeep
 
 
 class Clock:
@@ -62,5 +65,11 @@ class ThreadDreams(DreamSupervisor):
             return work(Dreamer(host, service.log, service.settings.llm, lambda *progress: None))
 
 
+class ThreadUpkeep(Upkeep):
+    def fill(self, generation, check):
+        rebuild(JobContext(self._service.home, self._service.settings), generation)
+
+
 class InProcessService(Service):
+    upkeeper = ThreadUpkeep
     supervisor = ThreadDreams

@@ -1,14 +1,23 @@
-"""Small files that must be whole after a crash."""
+"""Files that must be whole after a crash."""
 
 import os
 import stat
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from mindbus.errors import InvalidInput
 
 
 def write_atomically(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
     """Writes through a link, and keeps the file's mode. A new file is its owner's alone."""
     path = path.resolve()
     try:
@@ -21,7 +30,7 @@ def write_atomically(path: Path, text: str) -> None:
         with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
             if path.exists():
                 os.fchmod(descriptor, stat.S_IMODE(path.stat().st_mode))
-            file.write(text)
+            yield file
             file.flush()
             os.fsync(descriptor)
         Path(draft).replace(path)

@@ -24,6 +24,8 @@ class Home:
         # What the hook could not deliver, and what the server remembers of each coding session.
         self.spool = self.path / "spool"
         self.sessions = self.path / "sessions"
+        # The log, and the position up to which its erasures have been carried out here.
+        self.purged = self.path / "purged"
         self.server_log = self.logs / "server.log"
         fits = len(os.fsencode(self.run / "server.sock")) <= LONGEST_SOCKET_PATH
         self._sockets = self.run if fits else _short_folder(self.path)

@@ -14,6 +14,7 @@ from mindbus.core.parameters import Parameter, parameters_of
 
 Runner = Callable[..., None]
 KEYWORD = inspect.Parameter.KEYWORD_ONLY
+UnusedOption = Annotated[str | None, typer.Option("--unused", hidden=True)]
 SHORT_FORMS = {
     "tags": ["--tag", "-t"],
     "top_k": ["-k"],
@@ -51,13 +52,12 @@ def command_for(
             session.show(operation.name, session.call(operation.name, **arguments))
 
     taken = " ".join((flags or {}).values()).split()
+    agent_option = UnusedOption if "--agent" in taken else LongAgentOption if "-a" in taken else AgentOption
     signature = [
         inspect.Parameter("_context", KEYWORD, annotation=typer.Context),
         *(_typer_parameter(each, flags) for each in parameters),
         *extras,
-        inspect.Parameter(
-            "_agent", KEYWORD, annotation=LongAgentOption if "-a" in taken else AgentOption, default=None
-        ),
+        inspect.Parameter("_agent", KEYWORD, annotation=agent_option, default=None),
         inspect.Parameter(
             "_output", KEYWORD, annotation=LongOutputOption if "-o" in taken else OutputOption, default=None
         ),

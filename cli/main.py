@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import get_close_matches
+from keyword import iskeyword
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -24,6 +25,7 @@ WRITTEN_COMMANDS = {
     "check_inbox": "mail",
     "log": "history",
     "replay": "history",
+    **dict.fromkeys(["export", "import", "revert", "verify"], "history"),
     "status": "processes",
     "serve": "processes",
     "worker": "processes",
@@ -54,7 +56,9 @@ class Commands(TyperGroup):
         name = cmd_name.replace("-", "_")
         function: Callable[..., None] | typer.Typer
         if name in WRITTEN_COMMANDS:
-            function = getattr(importlib.import_module(f"mindbus.cli.commands.{WRITTEN_COMMANDS[name]}"), name)
+            function = getattr(
+                importlib.import_module(f"mindbus.cli.commands.{WRITTEN_COMMANDS[name]}"), name + "_" * iskeyword(name)
+            )
         elif name in GROUPS:
             function = getattr(importlib.import_module(f"mindbus.cli.commands.{GROUPS[name]}"), f"{name}_group")()
         elif name in OPERATIONS:
@@ -89,10 +93,11 @@ def options(
     home: Annotated[
         str | None, typer.Option(help="The store's folder. Default: MINDBUS_HOME, else ~/.mindbus.")
     ] = None,
+    owner: Annotated[bool, typer.Option("--owner", help="Act as the store's owner, who sees everything.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """A memory that many agents share: remember, recall, send messages, and replay what happened."""
-    context.obj = Session(home, agent, output)
+    context.obj = Session(home, agent, output, owner)
     if version or context.invoked_subcommand is None:
         print(f"mindbus {VERSION}" if version else context.get_help())
         raise typer.Exit

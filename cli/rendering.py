@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,7 @@ from rich.text import Text
 
 from mindbus.cli.escaping import safe
 
-Fields = Mapping[str, Any]
+Fields = dict[str, Any]
 PREVIEW_CHARACTERS = 400
 NARROWEST_TEXT = 30
 _PROSE = {
@@ -57,6 +57,10 @@ _PROSE = {
         "code_change",
         "function",
         "problems",
+        "before",
+        "after",
+        "changed",
+        "first",
     ),
 }
 _TIMES = {
@@ -74,6 +78,7 @@ _TIMES = {
     "valid_until",
     "delivered_at",
     "read_at",
+    "last_at",
 }
 _HEADINGS = {"agent_id": "agent", "memory_type": "type", "occurred_at": "when", "set_aside_count": "set aside"}
 _MEMORY_COLUMNS = ["id", "role", "link_type", "weight", "agent_id", "occurred_at", "record", "content"]
@@ -105,6 +110,8 @@ _COLUMNS = {
     **dict.fromkeys(["fixes", "failed_fixes"], _FIX_COLUMNS),
     **dict.fromkeys(["matches", "chain"], _ERROR_COLUMNS),
     "dream_status": ["id", "state", "phase", "passes", "started_at", "total", "llm_calls", "problems"],
+    "diff": ["change", "id", "changed", "agent_id", "before", "after"],
+    "versions": ["position", "at", "agent_id", "changed", "content"],
     "doctor": ["check", "result", "detail"],
 }
 
@@ -319,6 +326,8 @@ _RENDERERS: dict[str, Callable[[Fields], None]] = {
     **dict.fromkeys(["belief_conflicts_scan", "belief_diff"], _disputes),
     "orient": _orientation,
     "lint": _lint,
+    "history": lambda reply: _fields({name: value for name, value in reply.items() if name != "strength"}),
+    "verify": lambda reply: _fields(reply | {"differences": [{"detail": each} for each in reply["differences"]]}),
     **dict.fromkeys(["dream_run", "dream_report"], _dream),
     "dream_pending": _pending,
     "report": lambda reply: print(safe(reply["content"]), end=""),

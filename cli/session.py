@@ -11,6 +11,7 @@ import typer
 
 from mindbus.cli.escaping import safe
 from mindbus.client.transport import Transport
+from mindbus.core.fields import OWNER
 from mindbus.core.operations import OPERATIONS
 from mindbus.home import Home
 
@@ -49,6 +50,7 @@ class Session:
     home_path: str | None = None
     agent: str | None = None
     chosen_output: Output | None = None
+    as_owner: bool = False
 
     @classmethod
     def of(cls, context: typer.Context, output: Output | None = None, agent: str | None = None) -> "Session":
@@ -68,7 +70,8 @@ class Session:
 
     @cached_property
     def transport(self) -> Transport:
-        return Transport(self.home, self.agent)
+        transport = Transport(self.home, self.agent)
+        return transport.acting_as(OWNER) if self.as_owner else transport
 
     def call(self, operation: str, /, **arguments: Any) -> dict[str, Any]:
         return dict(json.loads(self.transport.call(OPERATIONS[operation], arguments)))

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from mindbus.core.events import EVENT_TYPES, Entry, Record
 from mindbus.errors import Unavailable, describe
-from mindbus.log.event_log import Checkpoint
+from mindbus.log.event_log import Checkpoint, EventLog, ForeignLog
 from mindbus.projections import folding
 
 # Raise this when a fold's result changes. A change of tables or of event versions is noticed without it.
@@ -66,7 +66,7 @@ class Database:
     """The caller lets one thread at a time into `apply`; any number may take snapshots."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._idle: deque[sqlite3.Connection] = deque()
         self._writer = open_sqlite(path)
         # Each checkpoint syncs the disk on some caller's time, so they are made seldom.
@@ -92,7 +92,7 @@ class Database:
         try:
             db = self._idle.pop()
         except IndexError:
-            db = open_sqlite(self._path)
+            db = open_sqlite(self.path)
             db.row_factory = sqlite3.Row
         try:
             with transaction(db, "BEGIN"):
@@ -144,13 +144,34 @@ def checkpoint_of(db: sqlite3.Connection) -> Checkpoint:
     return Checkpoint(*db.execute("SELECT log_id, position FROM checkpoint").fetchone())
 
 
+def fold_until(database: Database, log: EventLog, position: int) -> None:
+    while (done := database.checkpoint.position) < position:
+        page = log.read(done, min(position - done, 2000))
+        if page.head.log_id != database.checkpoint.log_id or not page.entries:
+            raise ForeignLog
+        database.apply(page.entries)
+
+
+def is_damage(error: BaseException | None) -> bool:
+    """Whether an error, or its cause, says that a SQLite file is corrupt."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return error is not None and (code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or is_damage(error.__cause__))
+
+
+def key_columns(db: sqlite3.Connection, table: str) -> list[str]:
+    return [row[0] for row in db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", (table,))]
+
+
+def rounded(row: Sequence[object]) -> list[object]:
+    """Maths libraries differ in the last bits."""
+    return [round(value, 9) if type(value) is float else value for value in row]
+
+
 def digest_of(db: sqlite3.Connection) -> str:
-    """Hash every row of state. Floats are rounded, since maths libraries differ in the last bits."""
+    """Hash every row of state."""
     digest = hashlib.sha256()
     for name in sorted(folding.STATE_TABLES):
-        key_columns = db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", (name,))
-        key = ", ".join(row[0] for row in key_columns)
         digest.update(name.encode())
-        for row in db.execute(f"SELECT * FROM {name} ORDER BY {key}"):
-            digest.update(ascii([round(value, 9) if type(value) is float else value for value in row]).encode())
+        for row in db.execute(f"SELECT * FROM {name} ORDER BY {', '.join(key_columns(db, name))}"):
+            digest.update(ascii(rounded(row)).encode())
     return digest.hexdigest()

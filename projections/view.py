@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from mindbus.core.fields import ALL_SEEING
@@ -16,21 +16,33 @@ _TEMPLATE = """
 WITH permitted AS NOT MATERIALIZED (SELECT * FROM memories WHERE {condition}),
     visible AS NOT MATERIALIZED (SELECT * FROM permitted WHERE deleted_at IS NULL)
 """
-_MAY_SEE = f"owner = :viewer OR (deleted_at IS NULL AND {IN_AUDIENCE.format(m='memories')})"
+_IS_KEPT = "status IS NOT 'erased'"
+_MAY_SEE = f"(owner = :viewer AND {_IS_KEPT}) OR (deleted_at IS NULL AND {IN_AUDIENCE.format(m='memories')})"
 _OR_JOINING = "OR (deleted_at IS NULL AND audience IN (SELECT value FROM json_each(:joining)))"
-_PRELUDE = _TEMPLATE.format(condition=_MAY_SEE)
 _JOINING_PRELUDE = _TEMPLATE.format(condition=f"{_MAY_SEE} {_OR_JOINING}")
-_ALL_SEEING_PRELUDE = _TEMPLATE.format(condition="1")
+
+
+@cache
+def _prelude(*, sees_all: bool, is_past: bool) -> str:
+    """A view of the past shows what could be seen then and can still be. Its database has the present as `today`."""
+    condition = _IS_KEPT if sees_all else _MAY_SEE
+    if is_past:
+        today = condition.replace("memories.", "present.").replace("memberships", "today.memberships")
+        condition = (
+            f"({condition}) AND EXISTS (SELECT 1 FROM today.memories present WHERE key = memories.key AND ({today}))"
+        )
+    return _TEMPLATE.format(condition=condition)
 
 
 class View:
     """A snapshot of the store as one agent may see it."""
 
-    def __init__(self, db: sqlite3.Connection, agent: str) -> None:
+    def __init__(self, db: sqlite3.Connection, agent: str, *, is_past: bool = False) -> None:
         self.db = db
+        self.is_past = is_past
         self.agent = agent
         self.sees_all = agent in ALL_SEEING
-        self._prelude = _ALL_SEEING_PRELUDE if self.sees_all else _PRELUDE
+        self._prelude = _prelude(sees_all=self.sees_all, is_past=is_past)
         # The audiences of threads that the decision in hand joins, which the snapshot cannot show yet.
         self.joining: list[str] = []
 

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from mindbus.core.fields import OWNER
 from mindbus.home import Home
 from mindbus.log.connection import redis_url
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
@@ -58,6 +59,18 @@ def reviewer(store):
 @pytest.fixture
 def tester(store):
     return store.agent("tester")
+
+
+@pytest.fixture
+def owner(store):
+    return store.agent(OWNER)
+
+
+@pytest.fixture
+def other_store(tmp_path, shared_redis):
+    store = Store(tmp_path / "other", shared_redis)
+    yield store
+    store.close()
 
 
 @pytest.fixture

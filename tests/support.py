@@ -13,10 +13,7 @@ from mindbus import connect
 from mindbus.cli.http.tokens import Tokens
 from mindbus.client.processes import ProcessLock, stop_processes, wait_until
 from mindbus.home import Home
-from mindbus.projections.generation import Generation
 from mindbus.settings import Settings
-from mindbus.workers.jobs.queues import JobContext
-from mindbus.workers.jobs.rebuild import rebuild
 
 ROOT = Path(__file__).parent.parent
 MINDBUS = str(Path(sys.executable).with_name("mindbus"))
@@ -83,10 +80,7 @@ class Store:
         self.service = InProcessService(self.home, self.settings, self.clock)
 
     def replay(self):
-        """What the replay job does, without starting a worker process."""
-        name = Generation.prepare(self.home, self.log.identify())
-        rebuild(JobContext(self.home, self.settings), name)
-        self.service.projector.switch_to(name)
+        self.service.upkeep.rebuild(lambda: None)
 
     def close(self):
         self.service.close()

@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 from mindbus.client.protocol import short_hash
 from mindbus.client.repository import find_repository
 from mindbus.core.events import Event, Record
-from mindbus.core.fields import MAX_NAME_LENGTH
+from mindbus.core.fields import ALL_SEEING, MAX_NAME_LENGTH, OWNER
 from mindbus.core.operations import Request
 from mindbus.core.replies import Receipt, Reply
 from mindbus.errors import Conflict, MindbusError, NotAllowed, NotFound
 from mindbus.families.agents import AgentActive, AgentAppeared, ProjectNamed
 from mindbus.log.event_log import Appended, ForeignLog, Stale
-from mindbus.projections.families import agents, tasks
+from mindbus.projections.database import checkpoint_of
+from mindbus.projections.families import agents, history, tasks
 from mindbus.projections.view import View
 from mindbus.workers.decision import Decision
 from mindbus.workers.projector import Interest
@@ -37,7 +38,7 @@ HANDLERS: dict[type[Request[Any]], Callable[["Call", Any], Reply]] = {}
 CONTENTION_SECONDS = 20
 LONGEST_SLEEP_SECONDS = 30.0
 # These are no sign that an agent is at work, and must leave the log as it is.
-WATCHING_THE_STORE = frozenset({"status", "log", "digest", "replay"})
+WATCHING_THE_STORE = frozenset({"status", "log", "digest", "replay", "verify"})
 
 
 def handles(handler: Handler) -> Handler:
@@ -56,6 +57,10 @@ class Caller:
     is_remote: bool = False
     # In milliseconds; says what the caller means by "yesterday".
     utc_offset: int = 0
+    # When it happened, for what is brought in from another program.
+    at: int | None = None
+    # Someone is only looking through this agent's eyes, so nothing is recorded.
+    is_looking: bool = False
     # A step from the hook's spool, whose answer nobody waits for.
     is_late: bool = False
     request_id: str = field(default_factory=lambda: os.urandom(16).hex())
@@ -69,6 +74,8 @@ class Call:
         self.operation = operation
         self.warnings: list[str] = []
         self.may_have_appended = False
+        self.as_of: int | None = None
+        self._now = caller.at
         self._began = time.monotonic()
         self._wake = threading.Event()
         self._interruption: MindbusError | None = None
@@ -77,7 +84,22 @@ class Call:
         return Call(self.service, replace(self.caller, agent=actor), self.operation)
 
     def now(self) -> int:
-        return self.service.clock()
+        return self.service.clock() if self._now is None else self._now
+
+    def go_back_to(self, moment: object) -> None:
+        """From now on this call sees the store as it was, and records nothing."""
+        self.as_of = None
+        with self.view() as view:
+            self.as_of, self._now = (
+                history.position_at(view, moment),
+                history.time_at(view, moment, self.service.clock()),
+            )
+
+    def require_owner(self) -> None:
+        if self.agent != OWNER:
+            raise NotAllowed(
+                f"{self.operation} is for the store's owner. Use the command line, or connect(as_owner=True)."
+            )
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -97,8 +119,17 @@ class Call:
     def view(self, *, catch_up: bool = True) -> Iterator[View]:
         """Leave `catch_up` on unless this call has just caught up, and needs nothing that it appended since."""
         projections = self.caught_up() if catch_up else self.service.projector.using()
-        with projections as serving, serving.database.snapshot() as db:
-            yield View(db, self.agent)
+        with projections as serving, self.view_of(serving, self.as_of) as view:
+            yield view
+
+    @contextmanager
+    def view_of(self, serving: Serving, position: int | None) -> Iterator[View]:
+        with serving.database.snapshot() as db:
+            if position is None or position >= checkpoint_of(db).position:
+                yield View(db, self.agent)
+                return
+        with serving.past.snapshot(self.service.log, position) as db:
+            yield View(db, self.agent, is_past=True)
 
     def commit(self, reply: type[R], decide: Callable[[Decision], R], *, part: str = "", hopeful: bool = False) -> R:
         """Decide and append, again if something relied on has changed. A retried request gets its first reply.
@@ -116,6 +147,8 @@ class Call:
             decision.emit(event)
             return Reply()
 
+        if self.as_of is not None or self.caller.is_looking or self.agent in ALL_SEEING:
+            return
         try:
             self.commit(Reply, decide, part=part, hopeful=True)
         except MindbusError as error:
@@ -123,7 +156,7 @@ class Call:
 
     def keep_claims(self) -> float:
         """Note that the agent is active, if a claim of its needs that. Gives the seconds until one next may."""
-        if self.operation in WATCHING_THE_STORE or self._interruption:
+        if self.operation in WATCHING_THE_STORE or self._interruption or self.as_of is not None:
             return LONGEST_SLEEP_SECONDS
         now = self.now()
         try:
@@ -231,7 +264,7 @@ class Call:
         log = self.service.log
         refusal = None
         with serving.database.snapshot() as db:
-            decision = Decision(View(db, self.agent), self.service.clock(), serving.recent, may_lag=hopeful)
+            decision = Decision(View(db, self.agent), self.now(), serving.recent, may_lag=hopeful)
             try:
                 outcome = decide(decision)
             except MindbusError as error:

@@ -8,10 +8,11 @@ from contextlib import contextmanager, suppress
 
 from mindbus.core.events import Entry, Event
 from mindbus.errors import Unavailable, describe
+from mindbus.families.erasure import MemoriesErased
 from mindbus.families.memories import MemoryEvent
 from mindbus.home import Home
 from mindbus.log.event_log import EventLog, ForeignLog, Page
-from mindbus.projections.database import Database, current_layout
+from mindbus.projections.database import Database, current_layout, is_damage
 from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.settings import Settings
@@ -47,6 +48,9 @@ class Projector:
         self._switch_lock = threading.Lock()
         self._watchers: dict[threading.Event, Interest] = {}
         self._stopping = threading.Event()
+        # Set when an erasure has been folded, or the file is found damaged.
+        self.needs_upkeep = threading.Event()
+        self.is_damaged = False
 
     def start(self) -> None:
         self._serving.start()
@@ -106,7 +110,7 @@ class Projector:
         except BaseException:
             serving.database.close()
             raise
-        self.problem = None
+        self.problem, self.is_damaged = None, False
         serving.start()
         retired.close()
         serving.generation.remove_other_generations()
@@ -139,10 +143,15 @@ class Projector:
             records = serving.database.apply(entries)
         except sqlite3.DatabaseError as error:
             self._home.require_free_space()
+            if is_damage(error):
+                self.is_damaged = True
+                self.needs_upkeep.set()
             raise Unavailable(f"SQLite cannot be written ({error}). Run `mindbus replay`.") from error
         for record in records if self._watchers else ():
             self.wake_watchers([record.event], record.agent)
-        if any(isinstance(record.event, MemoryEvent) for record in records):
+        if any(isinstance(record.event, MemoriesErased) for record in records):
+            self.needs_upkeep.set()
+        if any(isinstance(record.event, MemoryEvent | MemoriesErased) for record in records):
             for indexer in serving.indexers:
                 indexer.wake()
 

@@ -1,5 +1,6 @@
 """The one place where a server's real parts are chosen and wired together."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ import mindbus.workers.handlers  # noqa: F401  (registers the handlers)
 from mindbus.core.operations import AnyOperation
 from mindbus.core.replies import Reply
 from mindbus.core.times import Clock, system_clock
-from mindbus.errors import MindbusError, OutcomeUnknown
+from mindbus.errors import MindbusError, OutcomeUnknown, Unavailable
 from mindbus.home import Home
 from mindbus.log.connection import (
     RedisDown,
@@ -19,6 +20,7 @@ from mindbus.log.connection import (
     translated_errors,
 )
 from mindbus.log.event_log import EventLog
+from mindbus.projections.database import is_damage
 from mindbus.projections.search.reranker import Reranker
 from mindbus.settings import Settings
 from mindbus.workers.call import HANDLERS, Call
@@ -26,13 +28,16 @@ from mindbus.workers.dreams.supervisor import DreamSupervisor
 from mindbus.workers.jobs.runner import JobRunner
 from mindbus.workers.projector import Projector
 from mindbus.workers.redacting import without_secrets
+from mindbus.workers.upkeep import Upkeep
 
 # How long a call waits for Redis to come back, as from a restart.
 OUTAGE_SECONDS = 8.0
 
 
 class Service:
+    # These two start workers. A service without a socket replaces them.
     supervisor = DreamSupervisor
+    upkeeper = Upkeep
 
     def __init__(self, home: Home, settings: Settings, clock: Clock = system_clock) -> None:
         self.home = home
@@ -44,15 +49,17 @@ class Service:
         self.projector = Projector(home, settings, self.log)
         self.reranker = Reranker(settings.reranker, settings.cache_dir) if settings.reranker else None
         self.jobs = JobRunner(home, settings)
-        self.replay_lock = threading.Lock()
+        self.upkeep = self.upkeeper(self)
         self.claim_turns = threading.Lock()
         self._calls: set[Call] = set()
         self._interruption: MindbusError | None = None
         self.dreams = self.supervisor(self)
         self.projector.start()
         self.dreams.start()
+        self.upkeep.start()
 
     def close(self) -> None:
+        self.upkeep.close()
         self.dreams.close()
         self.jobs.close()
         self.projector.close()
@@ -85,8 +92,11 @@ class Service:
     def _ride_out_outage(self, call: Call, operation: AnyOperation, request: object) -> Reply:
         """Running a handler again is safe, since its commits carry the same request id."""
         patience = OUTAGE_SECONDS
+        is_repaired = False
         while True:
             try:
+                if (moment := getattr(request, "as_of", None)) is not None:
+                    call.go_back_to(moment)
                 return HANDLERS[operation.request](call, request)
             except RedisDown as error:
                 self.home.require_free_space()
@@ -99,3 +109,8 @@ class Service:
                     raise OutcomeUnknown(f"{error} This {operation.name} may or may not have been stored.") from error
                 else:
                     raise
+            except (sqlite3.DatabaseError, Unavailable) as error:
+                if is_repaired or not is_damage(error):
+                    raise
+                self.upkeep.repair()
+                is_repaired = True

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from mindbus.core.events import Record
 from mindbus.home import Home
 from mindbus.projections.generation import Generation
+from mindbus.projections.past import Past
 from mindbus.projections.vectors.embedder import Embedder
 from mindbus.settings import Settings
 from mindbus.workers.indexer import Indexer
@@ -36,6 +37,7 @@ class Serving:
     def __init__(self, home: Home, settings: Settings, generation: Generation, embedder: Embedder) -> None:
         self.generation = generation
         self.database = generation.database
+        self.past = Past(generation.folder, self.database)
         self.users = Users()
         # What this host appended last, which SQLite may not have yet.
         self.recent: deque[Record] = deque(maxlen=RECENT_EVENTS)

@@ -7,6 +7,7 @@ from inspect import isawaitable
 from typing import Any, Self, cast
 
 from mindbus.client.transport import DEFAULT_TIMEOUT_SECONDS, Transport
+from mindbus.core.fields import OWNER
 from mindbus.core.operations import AnyOperation
 from mindbus.core.replies import Reply
 from mindbus.errors import describe
@@ -115,13 +116,15 @@ def connect(
     home: str | os.PathLike[str] | None = None,
     project: str | None = None,
     timeout: float = DEFAULT_TIMEOUT_SECONDS,
+    as_owner: bool = False,
 ) -> Client:
     """Act as `agent` on the store in `home`. Any call starts the server if it is not running.
 
     The defaults are `MINDBUS_AGENT`, `MINDBUS_HOME`, and `MINDBUS_PROJECT` or else the current repository.
     `timeout` is how many seconds to wait for an answer, beyond any `wait` that a call asks for.
+    `as_owner` acts for the person who runs the store, who sees everything, and not as an agent.
     """
-    return Client(Transport(Home(home), agent, project, timeout))
+    return Client(_transport(Transport(Home(home), agent, project, timeout), as_owner))
 
 
 def connect_async(
@@ -130,6 +133,11 @@ def connect_async(
     home: str | os.PathLike[str] | None = None,
     project: str | None = None,
     timeout: float = DEFAULT_TIMEOUT_SECONDS,
+    as_owner: bool = False,
 ) -> AsyncClient:
     """As `connect`, for asyncio. It needs no await itself, since nothing is opened until the first call."""
-    return AsyncClient(Transport(Home(home), agent, project, timeout))
+    return AsyncClient(_transport(Transport(Home(home), agent, project, timeout), as_owner))
+
+
+def _transport(transport: Transport, as_owner: bool) -> Transport:
+    return transport.acting_as(OWNER) if as_owner else transport

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -40,7 +41,9 @@ def _flatten(parameter: inspect.Parameter) -> Parameter:
     return Parameter(
         name=parameter.name,
         description=descriptions[-1],
-        json_type=next((name for kind, name in _JSON_TYPES.items() if kind in parts), "string"),
+        json_type="string"
+        if datetime in parts
+        else next((name for kind, name in _JSON_TYPES.items() if kind in parts), "string"),
         is_list=any(get_origin(part) is Sequence for part in parts),
         is_prose=any(part is PROSE for part in parts),
         is_verbatim=any(part is PROSE or part is VERBATIM for part in parts),

@@ -3,6 +3,7 @@
 from mindbus.families.affect import AffectOperations
 from mindbus.families.agents import AgentOperations
 from mindbus.families.aliases import AliasOperations
+from mindbus.families.backups import BackupOperations
 from mindbus.families.beliefs import BeliefOperations
 from mindbus.families.catalog import CatalogOperations
 from mindbus.families.code import CodeOperations
@@ -10,6 +11,7 @@ from mindbus.families.continuity import ContinuityOperations
 from mindbus.families.dreams import DreamOperations
 from mindbus.families.entities import EntityOperations
 from mindbus.families.episodes import EpisodeOperations
+from mindbus.families.erasure import ErasureOperations
 from mindbus.families.failures import FailureOperations
 from mindbus.families.graph import GraphOperations
 from mindbus.families.handoffs import HandoffOperations
@@ -62,6 +64,8 @@ class AllOperations(
     HookOperations,
     DreamOperations,
     HistoryOperations,
+    ErasureOperations,
+    BackupOperations,
     StatusOperations,
 ):
     """Every operation, as methods for a client to inherit."""

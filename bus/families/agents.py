@@ -9,6 +9,7 @@ from pydantic import Field
 
 from mindbus.core.events import Event, Route
 from mindbus.core.fields import AgentName, Count, Limit, Name, Text, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt
 from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
@@ -94,7 +95,7 @@ class RegisterAgent(Request[Receipt]):
     symbol: Annotated[Name | None, about("A letter or emoji.")] = None
 
 
-class ListAgents(Request[Agents]):
+class ListAgents(AsOf, Request[Agents]):
     """List the agents, the most recently seen first, with the tasks and the files that each holds."""
 
     _: KW_ONLY

@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from mindbus.core.fields import SEMICOLONS, SHORT_LIST, CommaList, Fraction, Limit, Name, Text, When, about, check_text
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Parameters, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.families.catalog import Scoped
@@ -126,7 +127,7 @@ class EntityCreate(Scoped, Request[EntityReceipt]):
     aliases: Annotated[CommaList, about("Its other names.")] = ()
 
 
-class EntityGet(ClaimedIdentity, Request[EntityDetails]):
+class EntityGet(ClaimedIdentity, AsOf, Request[EntityDetails]):
     """Open an entity, with the facts and relations that are true now, or were at another time."""
 
     identifier: Identifier
@@ -153,7 +154,7 @@ class EntityRelate(Storing, Timed, Request[Related]):
     replaces: Annotated[bool, about("End other entities' same relation to to_entity, as this one begins.")] = False
 
 
-class EntitySearch(ClaimedIdentity, Request[Entities]):
+class EntitySearch(ClaimedIdentity, AsOf, Request[Entities]):
     """Find entities by name, alias or what is known of them. With no query, list the latest."""
 
     query: Annotated[Text | None, about("A name, or words to look for.")] = None

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from mindbus.core.fields import Count, Limit, Name, Text, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.families.ingest import FilePath
@@ -144,13 +145,14 @@ class QueryError(Request[Diagnosis]):
 
 
 class ReportSolution(Storing, Request[FixReceipt]):
-    """Record what fixed an error, so that an agent that hits it in any project is told. It counts as one success."""
+    """Record what fixed an error, so that an agent that hits it in any project is told."""
 
     error_id: ErrorId
     description: Annotated[Text, about("What fixed it, understandable in another project.")]
     _: KW_ONLY
     commands: Annotated[Text | None, about("The commands that you ran.")] = None
     code_change: Annotated[Text | None, about("The change, best as a diff.")] = None
+    worked: Annotated[bool, about("False records a fix that you tried in vain.")] = True
 
 
 class ReportAttempt(Request[FixReceipt]):
@@ -164,13 +166,13 @@ class ReportAttempt(Request[FixReceipt]):
     output: Annotated[Text | None, about("What was printed then. On the command line, --printed.")] = None
 
 
-class ExplainError(Request[ErrorDetails]):
+class ExplainError(AsOf, Request[ErrorDetails]):
     """Open an error: its stack, branch and diff, its fixes, its chain and its commits."""
 
     error_id: ErrorId
 
 
-class ListErrors(Request[KnownErrors]):
+class ListErrors(AsOf, Request[KnownErrors]):
     """List errors, the most frequent first."""
 
     _: KW_ONLY

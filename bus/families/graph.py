@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from mindbus.core.fields import Fraction, Limit, Name, Names, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model
 from mindbus.families.memories import Memories, Memory, MemoryId
@@ -35,7 +36,7 @@ class Similarities(Listing[Similarity]):
     pass
 
 
-class MemoryNeighbors(Request[Neighbors]):
+class MemoryNeighbors(AsOf, Request[Neighbors]):
     """List the memories linked to one, the strongest link first."""
 
     memory_id: MemoryId
@@ -43,7 +44,7 @@ class MemoryNeighbors(Request[Neighbors]):
     max_results: Annotated[Limit, about("At most this many.")] = 10
 
 
-class CommonNeighbors(Request[Memories]):
+class CommonNeighbors(AsOf, Request[Memories]):
     """List the memories that are linked to both of two others."""
 
     id_a: Annotated[Name, about("One memory's id.")]
@@ -52,7 +53,7 @@ class CommonNeighbors(Request[Memories]):
     limit: Annotated[Limit, about("At most this many.")] = 20
 
 
-class FindPath(Request[Neighbors]):
+class FindPath(AsOf, Request[Neighbors]):
     """Find the chain of fewest links between two memories, in either direction. Empty if there is none."""
 
     source_id: Annotated[Name, about("Id of the memory to start from.")]

@@ -1,12 +1,15 @@
-"""Reading the log, and rebuilding from it."""
+"""Reading the log, going back in it, and rebuilding from it."""
 
 from dataclasses import KW_ONLY
 from datetime import datetime
 from typing import Annotated, Any
 
 from mindbus.core.fields import AgentName, Count, Limit, Name, Names, Seconds, When, about
+from mindbus.core.moments import Moment
 from mindbus.core.operations import Operation, Request
-from mindbus.core.replies import Listing, Model, Reply
+from mindbus.core.replies import Listing, Model, Receipt, Reply
+from mindbus.families.handoffs import Brief
+from mindbus.families.memories import MemoryId
 
 
 class LoggedEvent(Model):
@@ -57,7 +60,127 @@ class Replay(Request[Replayed]):
     force: Annotated[bool, about("Go ahead even if the log is not the one that they were built from.")] = False
 
 
+class Version(Model):
+    """A memory just after the event at `position`. `changed` names what that altered."""
+
+    position: int
+    type: str
+    at: datetime
+    agent_id: str
+    changed: list[str]
+    content: str
+    tags: list[str]
+    visibility: str
+
+
+class Reader(Model):
+    agent_id: str
+    times: int
+    last_at: datetime
+
+
+class StrengthAt(Model):
+    at: datetime
+    retrievability: float
+
+
+class MemoryHistory(Reply):
+    """Versions come oldest first. `omitted` counts the earlier ones that the limit left out."""
+
+    id: str
+    versions: list[Version]
+    omitted: int
+    readers: list[Reader]
+    sources: list[Brief]
+    derived: list[Brief]
+    strength: list[StrengthAt]
+
+
+class Difference(Model):
+    """`change` is added, removed or changed."""
+
+    change: str
+    id: str
+    kind: str
+    agent_id: str
+    changed: list[str]
+    before: str | None
+    after: str | None
+
+
+class Differences(Listing[Difference]):
+    from_position: int
+    to_position: int
+
+
+class Reversal(Model):
+    """An event that takes something back."""
+
+    type: str
+    id: str
+    content: str
+
+
+class Reverted(Listing[Reversal]):
+    is_done: bool
+
+
+class Verified(Reply):
+    """`differences` names each way in which the projections were not what the log gives."""
+
+    is_sound: bool
+    position: int
+    differences: list[str]
+    is_repaired: bool = False
+
+
+class History(Request[MemoryHistory]):
+    """Show a memory's versions with who changed each, who has read it, and what it was derived from."""
+
+    memory_id: MemoryId
+    _: KW_ONLY
+    limit: Annotated[Limit, about("At most this many versions, the latest.")] = 50
+
+
+class RestoreVersion(Request[Receipt]):
+    """Give a memory the text and tags of an earlier version. That is a new version, so nothing is lost."""
+
+    memory_id: MemoryId
+    position: Annotated[Count, about("The version's position, from history.")]
+
+
+class Diff(Request[Differences]):
+    """List the memories that were added, changed or removed between two times or log positions."""
+
+    start: Annotated[Moment, about("A time (ISO 8601) or a log position.")]
+    end: Annotated[Moment | None, about("Another. Default: now.")] = None
+    _: KW_ONLY
+    limit: Annotated[Limit, about("At most this many.")] = 50
+    offset: Annotated[Count, about("Skip this many.")] = 0
+
+
+class Revert(Request[Reverted]):
+    """Undo, by new events, what one agent has written since some time. Only for the store's owner."""
+
+    _: KW_ONLY
+    agent_filter: Annotated[AgentName, about("The agent.")]
+    since: Annotated[Moment, about("From this time (ISO 8601), or after this log position.")]
+    dry_run: Annotated[bool, about("Only say what would change.")] = False
+
+
+class Verify(Request[Verified]):
+    """Check the projections against a fresh replay of the log, and name any difference."""
+
+    _: KW_ONLY
+    repair: Annotated[bool, about("If they differ, serve from the fresh replay.")] = False
+
+
 class HistoryOperations:
+    history = Operation(History, "read")
+    restore_version = Operation(RestoreVersion, "write")
+    diff = Operation(Diff, "read", lengthy=True)
+    revert = Operation(Revert, "destroy", lengthy=True)
+    verify = Operation(Verify, "write", lengthy=True)
     log = Operation(Log, "read")
     digest = Operation(Digest, "read", lengthy=True)
     replay = Operation(Replay, "destroy", lengthy=True)

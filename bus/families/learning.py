@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mindbus.core.fields import Limit, Name, Text, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Receipt, Reply
 from mindbus.families.code import Language, Module, SourceCode
@@ -138,7 +139,7 @@ class Learn(Request[Learned]):
     """Draw rules, antipatterns and insights from the errors, fixes and modules so far. Each dream does this too."""
 
 
-class ListInsights(Request[Insights]):
+class ListInsights(AsOf, Request[Insights]):
     """List insights with their evidence: trends, gaps without a fix, fixes that transfer, and repeated modules."""
 
     _: KW_ONLY
@@ -172,7 +173,7 @@ class Explore(Request[Exploration]):
     max_depth: Annotated[int, Field(ge=1, le=6), about("How many links to follow.")] = 3
 
 
-class Connections(Request[Neighbors]):
+class Connections(AsOf, Request[Neighbors]):
     """Find the path of links between two things: errors, fixes, modules or any memories. Empty if there is none."""
 
     from_id: Annotated[Name, about("One thing's id.")]

@@ -21,6 +21,7 @@ from mindbus.core.fields import (
     When,
     about,
 )
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Parameters, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.families.links import Link
@@ -153,6 +154,11 @@ class MemoryUpdated(FingerprintedEvent):
     details: dict[str, Any] | None = None
     # In the same event as the text, so that neither audience ever sees the text meant for the other.
     audience: str | None = None
+
+    @property
+    def rewords(self) -> bool:
+        """A new text always comes with its valence, which tells of the change even once the text is erased."""
+        return self.valence is not None
 
 
 class MemoryShared(FingerprintedEvent):
@@ -360,7 +366,7 @@ class RememberMany(Request[BulkOutcomes]):
     ]
 
 
-class GetMemory(ClaimedIdentity, Request[MemoryDetails]):
+class GetMemory(ClaimedIdentity, AsOf, Request[MemoryDetails]):
     """Open one memory by id: its whole text and its strongest links."""
 
     memory_id: MemoryId
@@ -384,7 +390,7 @@ class Filters(Parameters):
     include_archived: Annotated[bool, about("Also faded memories that a dream has archived.", rare=True)] = False
 
 
-class ListMemories(Filters, Request[Memories]):
+class ListMemories(Filters, AsOf, Request[Memories]):
     """List memories, newest first, without searching or reinforcing them."""
 
     _: KW_ONLY
@@ -419,6 +425,8 @@ class DeleteMemory(ClaimedIdentity, Request[Receipt]):
     """Forget a memory that you own: it is removed from every read. restore_memory brings it back."""
 
     memory_id: MemoryId
+    _: KW_ONLY
+    permanent: Annotated[bool, about("Erase its text from every file, for good.")] = False
 
 
 class RestoreMemory(Request[Receipt]):
@@ -443,5 +451,5 @@ class MemoryOperations:
     list_memories = Operation(ListMemories, "read")
     update_memory = Operation(UpdateMemory, "destroy", tools="core cerebro")
     share_memory = Operation(ShareMemory, "write", tools="cerebro")
-    delete_memory = Operation(DeleteMemory, "destroy", tools="core cerebro")
+    delete_memory = Operation(DeleteMemory, "destroy", tools="core cerebro", lengthy=True)
     restore_memory = Operation(RestoreMemory, "write", tools="cerebro")

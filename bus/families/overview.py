@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from mindbus.core.fields import Count, Limit, Name, Names, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Reply
 
@@ -59,11 +60,11 @@ class MemoryHealth(Request[Health]):
     """Count the memories by type, kind and layer, and the open intentions."""
 
 
-class CortexStats(Request[Stats]):
+class CortexStats(AsOf, Request[Stats]):
     """Count the memories, links, episodes and schemas, and say how far the vector index is."""
 
 
-class MemoryGraphStats(Request[GraphCounts]):
+class MemoryGraphStats(AsOf, Request[GraphCounts]):
     """Count the links by type."""
 
 

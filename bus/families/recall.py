@@ -8,6 +8,7 @@ from pydantic import Field
 
 from mindbus.core.events import Event
 from mindbus.core.fields import Fraction, Limit, Names, Text, ThreadName, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model
 from mindbus.families.memories import ClaimedIdentity, Filters, Memory
@@ -61,7 +62,7 @@ class Hits(Listing[Hit]):
     triggered: list[Trigger] = Field(default_factory=list)
 
 
-class Recall(Filters, ClaimedIdentity, Request[Hits]):
+class Recall(Filters, ClaimedIdentity, AsOf, Request[Hits]):
     """Find the memories that best answer a question, by meaning and by keywords. Naming an open thread joins it."""
 
     query: Annotated[Text, about("A question, or words to look for.")]

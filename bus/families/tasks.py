@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from mindbus.core.fields import AgentName, Count, Duration, Limit, Name, Names, Seconds, Text, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Receipt, Reply
 from mindbus.families.memories import MemoryEvent, Storing
@@ -103,7 +104,7 @@ class TaskAdd(Storing, Request[TaskReceipt]):
     tags: Annotated[Names, about("Labels to claim and filter by.", rare=True)] = ()
 
 
-class TaskList(Request[Tasks]):
+class TaskList(AsOf, Request[Tasks]):
     """List tasks by priority, with who holds each and what it waits for."""
 
     _: KW_ONLY

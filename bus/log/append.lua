@@ -21,6 +21,10 @@ if earlier then
   return {'repeated', earlier}
 end
 
+if request.must_follow and head ~= request.seen then
+  return {'stale'}
+end
+
 for _, subject in ipairs(request.relies_on) do
   if tonumber(redis.call('HGET', versions, subject) or 0) > request.seen then
     return {'stale'}
@@ -54,8 +58,8 @@ end
 for _, event in ipairs(request.events) do
   head = head + 1
   local position = string.format('%.0f', head)
-  redis.call('XADD', log, entry_id(head), 'type', event.type, 'version', event.version, 'at', request.at,
-    'agent', request.agent, 'critical', event.critical, 'data', event.data)
+  redis.call('XADD', log, entry_id(head), 'type', event.type, 'version', event.version, 'at', event.at,
+    'agent', event.agent, 'critical', event.critical, 'data', event.data)
   if event.text ~= '{}' then
     redis.call('HSET', texts, position, event.text)
   end
@@ -65,7 +69,7 @@ for _, event in ipairs(request.events) do
   for _, route in ipairs(event.routes) do
     local action, stream, group, positions = unpack(route)
     if action == 'post' then
-      redis.call('XADD', stream, entry_id(head), 'from', request.agent)
+      redis.call('XADD', stream, entry_id(head), 'from', event.agent)
       delivered[stream] = nil
     elseif action == 'join' then
       join(stream, group)

@@ -1,8 +1,9 @@
 """Reaching Redis, and turning its failures into ours."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import cast
+from typing import Any, cast
 from urllib.parse import quote, urlsplit
 
 import redis
@@ -96,3 +97,20 @@ def require_supported_version(client: redis.Redis) -> None:
     version = str(client.info("server")["redis_version"])
     if tuple(int(part) for part in version.split(".")[:2]) < OLDEST_REDIS:
         raise Unavailable(f"Redis {version} is too old. Use Redis 7.0 or later, or Valkey.")
+
+
+def rewrite_files(client: redis.Redis) -> None:
+    """Have Redis write its append-only file anew, from what it holds now, and wait until the old one is gone."""
+
+    def when_idle() -> dict[str, Any]:
+        while (state := dict(client.info("persistence")))["aof_rewrite_in_progress"] or state["aof_rewrite_scheduled"]:
+            time.sleep(0.02)
+        return state
+
+    # One that is under way began with the text still there.
+    before = when_idle()
+    if before["aof_enabled"]:
+        client.bgrewriteaof()
+        after = when_idle()
+        if after["aof_last_bgrewrite_status"] != "ok" or after["aof_rewrites"] == before["aof_rewrites"]:
+            raise Unavailable("Redis could not rewrite its file, which still holds the text. Free some disk space.")

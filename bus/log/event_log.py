@@ -100,14 +100,43 @@ class EventLog:
 
         A repeated `request_id` appends nothing and gives the first outcome, with its `note`.
         """
-        request = {
+        encoded = [_entry_of(event, agent, at) | self._effects(event, agent) for event in events]
+        return self._append_encoded(encoded, seen, request_id, relies_on=list(relies_on), note=note)
+
+    def restore(self, entries: Sequence[Entry], log_id: str) -> None:
+        """Append entries of another log, exactly as they are and at the positions that they had."""
+        encoded = []
+        for entry in entries:
+            try:
+                effects = self._effects(entry.decode().event, entry.agent)
+            except ValueError:
+                effects = {"subjects": [], "routes": []}
+            stored = {
+                "type": entry.name,
+                "version": entry.version,
+                "at": entry.at,
+                "agent": entry.agent,
+                "data": entry.data,
+            }
+            encoded.append(stored | effects | {"critical": str(int(entry.critical)), "text": entry.text or "{}"})
+        seen = Checkpoint(log_id, entries[0].position - 1)
+        self._append_encoded(encoded, seen, uuid.uuid4().hex, relies_on=[], note="", must_follow=True)
+
+    def remove_texts(self, positions: Sequence[int], subjects: Sequence[str]) -> None:
+        """`subjects` are those named after a text's fingerprint."""
+        with translated_errors(self.url), self.redis.pipeline() as together:
+            for key, fields in ((self._texts, list(map(str, positions))), (self._versions, subjects)):
+                if fields:
+                    together.hdel(key, *fields)
+            together.execute()
+
+    def _append_encoded(
+        self, events: list[dict[str, Any]], seen: Checkpoint, request_id: str, **terms: Any
+    ) -> Appended:
+        request = terms | {
             "log_id": seen.log_id,
             "seen": seen.position,
-            "relies_on": list(relies_on),
-            "agent": agent,
-            "at": str(at),
-            "events": [self._encode(event, agent) for event in events],
-            "note": note,
+            "events": events,
             "keep_seconds": str(RETRY_WINDOW_SECONDS),
         }
         keys = [self._identity, self._stream, self._texts, self._versions, self._receipt_key(request_id)]
@@ -161,17 +190,9 @@ class EventLog:
     def _receipt_key(self, request_id: str) -> str:
         return f"{self.prefix}:request:{request_id}"
 
-    def _encode(self, event: Event, agent: str) -> dict[str, Any]:
-        erasable = set(event.erasable)
-        return {
-            "type": event.name,
-            "version": str(event.version),
-            "critical": "1" if event.critical else "0",
-            "data": event.model_dump_json(exclude=erasable, exclude_none=True),
-            "text": event.model_dump_json(include=erasable, exclude_none=True),
-            "subjects": event.subjects(agent),
-            "routes": [route._replace(stream=self.mail_key(route.stream)) for route in event.routes(agent)],
-        }
+    def _effects(self, event: Event, agent: str) -> dict[str, Any]:
+        routes = [route._replace(stream=self.mail_key(route.stream)) for route in event.routes(agent)]
+        return {"subjects": event.subjects(agent), "routes": routes}
 
     def _read_ranges(self, count: int, bounds: Sequence[int | str]) -> Page:
         log_id, head, *rows = self._run(self._read, [self._identity, self._stream, self._texts], [count, *bounds])
@@ -184,3 +205,16 @@ class EventLog:
     def _run(self, script: Script, keys: Sequence[str], args: Sequence[int | str]) -> Any:
         with translated_errors(self.url):
             return script(keys, args)
+
+
+def _entry_of(event: Event, agent: str, at: int) -> dict[str, Any]:
+    erasable = set(event.erasable)
+    return {
+        "type": event.name,
+        "version": str(event.version),
+        "at": str(at),
+        "agent": agent,
+        "critical": "1" if event.critical else "0",
+        "data": event.model_dump_json(exclude=erasable, exclude_none=True),
+        "text": event.model_dump_json(include=erasable, exclude_none=True),
+    }

@@ -1,12 +1,19 @@
-"""`mindbus log --follow` and `mindbus replay`."""
+"""The commands on the log: following, replaying, verifying, reverting, exporting and importing."""
 
+import os
 import sys
+import tempfile
+from functools import partial
 from typing import Any
 
-from mindbus.cli.declared import command_for, flag
+import typer
+
+from mindbus.cli.declared import command_for, flag, option
 from mindbus.cli.progress import call_with_progress
 from mindbus.cli.session import Output, Session
 from mindbus.core.fields import MAX_LIST_LENGTH
+from mindbus.errors import InvalidInput
+from mindbus.families.backups import BackupOperations
 from mindbus.families.history import HistoryOperations
 
 FOLLOW_WAIT_SECONDS = 3600
@@ -27,11 +34,49 @@ def _show_log(session: Session, arguments: dict[str, Any], follow: bool) -> None
         reply = session.call("log", **arguments | onward)
 
 
-def _replay(session: Session, arguments: dict[str, Any]) -> None:
-    session.show("replay", call_with_progress(session, "replay", arguments))
+def _replay(session: Session, arguments: dict[str, Any], until: str | None, into: str | None) -> None:
+    if until and not into:
+        raise InvalidInput("--until needs --into, the home for the fork. To only look, use --as-of on a read.")
+    if not into:
+        session.show("replay", call_with_progress(session, "replay", arguments))
+        return
+    session.as_owner = True
+    fork = Session(into, chosen_output=session.chosen_output, as_owner=True)
+    if fork.home.path.exists() and any(fork.home.path.iterdir()):
+        raise InvalidInput(f"{fork.home.path} is not empty. Name a new folder for the fork.")
+    with tempfile.TemporaryDirectory(prefix="mindbus-fork-") as folder:
+        file = f"{folder}/log.jsonl"
+        call_with_progress(session, "export_store", {"file": file, "until": until})
+        # The fork has a log of its own.
+        for variable in ("MINDBUS_REDIS_URL", "MINDBUS_QDRANT_URL"):
+            os.environ.pop(variable, None)
+        call_with_progress(fork, "import_store", {"path": file})
+    fork.show("fork", {"home": str(fork.home.path), **fork.call("digest")})
+
+
+def _as_owner(operation: str, session: Session, arguments: dict[str, Any]) -> None:
+    session.as_owner = True
+    session.show(operation, call_with_progress(session, operation, arguments))
+
+
+def _verify(session: Session, arguments: dict[str, Any]) -> None:
+    session.show("verify", reply := call_with_progress(session, "verify", arguments, job="replay"))
+    if not (reply["is_sound"] or reply["is_repaired"]):
+        raise typer.Exit(1)
 
 
 log = command_for(
     HistoryOperations.log, _show_log, [flag("follow", "--follow", "-f", help="Keep printing new events.")]
 )
-replay = command_for(HistoryOperations.replay, _replay)
+replay = command_for(
+    HistoryOperations.replay,
+    _replay,
+    [
+        option("until", "--until", help="With --into, stop at this time (ISO 8601) or log position."),
+        option("into", "--into", help="Fork the store into this new home, and leave this one as it is."),
+    ],
+)
+verify = command_for(HistoryOperations.verify, _verify)
+revert = command_for(HistoryOperations.revert, partial(_as_owner, "revert"), flags={"agent_filter": "--agent"})
+export = command_for(BackupOperations.export_store, partial(_as_owner, "export_store"))
+import_ = command_for(BackupOperations.import_store, partial(_as_owner, "import_store"), flags={"source": "--from"})

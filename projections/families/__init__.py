@@ -4,10 +4,12 @@
 from mindbus.projections.families import memories  # noqa: F401  # isort: skip
 from mindbus.projections.families import (  # noqa: F401
     agents,
+    backups,
     consolidation,
     continuity,
     dreams,
     episodes,
+    erasure,
     failures,
     history,
     knowledge,

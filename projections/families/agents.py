@@ -19,7 +19,8 @@ table("projects", "repository TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE")
 def see(db: sqlite3.Connection, record: Record, event: Event) -> None:
     if record.agent not in ALL_SEEING:
         db.execute(
-            "INSERT INTO agents (id, last_seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET last_seen = excluded.last_seen",
+            """INSERT INTO agents (id, last_seen) VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET last_seen = max(coalesce(last_seen, 0), excluded.last_seen)""",
             (record.agent, record.at),
         )
 

@@ -63,9 +63,9 @@ def reinstate(db: sqlite3.Connection, record: Record, event: MemoryReinstated) -
 @folds
 def update(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None:
     key = key_of(db, event.id)
-    if event.content is not None or event.audience:
+    if event.rewords or event.audience:
         _part(db, record, key)
-    if event.content is not None:
+    if event.rewords:
         _withdraw_derived(db, record, key)
     if event.audience:
         _part_all_from(db, record, key)
@@ -73,15 +73,18 @@ def update(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
 
 @folds
 def share(db: sqlite3.Connection, record: Record, event: MemoryShared) -> None:
-    _part(db, record, key := key_of(db, event.id))
-    _part_all_from(db, record, key)
+    part_from_merges(db, record, key_of(db, event.id))
 
 
 @folds
 def delete(db: sqlite3.Connection, record: Record, event: MemoryDeleted) -> None:
-    _part(db, record, key := key_of(db, event.id))
-    _part_all_from(db, record, key)
+    part_from_merges(db, record, key := key_of(db, event.id))
     _withdraw_derived(db, record, key, any_kind=True)
+
+
+def part_from_merges(db: sqlite3.Connection, record: Record, key: int) -> None:
+    _part(db, record, key)
+    _part_all_from(db, record, key)
 
 
 def _kept_for(db: sqlite3.Connection, key: int) -> int | None:

@@ -3,8 +3,9 @@
 import sqlite3
 
 from mindbus.core.events import Event, Record
-from mindbus.core.times import optional_millis
+from mindbus.core.times import optional_millis, parse_time, to_millis
 from mindbus.families.history import Log
+from mindbus.projections.database import checkpoint_of
 from mindbus.projections.folding import folds, table
 from mindbus.projections.view import View
 
@@ -42,6 +43,24 @@ def index(db: sqlite3.Connection, record: Record, event: Event) -> None:
         "INSERT OR IGNORE INTO mentions SELECT ?, key FROM memories WHERE id = ?",
         [(record.position, memory_id) for memory_id in event.memory_ids()],
     )
+
+
+def position_at(view: View, moment: object) -> int:
+    """The last position before the first event that came after a time. A position stands for itself."""
+    head = checkpoint_of(view.db).position
+    if isinstance(moment, int):
+        return min(moment, head)
+    row = view.row(
+        "SELECT position FROM events WHERE at > :at ORDER BY position LIMIT 1", at=to_millis(parse_time(moment))
+    )
+    return row[0] - 1 if row else head
+
+
+def time_at(view: View, moment: object, now: int) -> int:
+    if not isinstance(moment, int):
+        return min(to_millis(parse_time(moment)), now)
+    row = view.row("SELECT at FROM events WHERE position <= :position ORDER BY position DESC LIMIT 1", position=moment)
+    return int(row[0]) if row else 0
 
 
 def search(view: View, request: Log, after: int | None, memory_key: int | None) -> tuple[dict[int, bool], int]:

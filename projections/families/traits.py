@@ -62,10 +62,14 @@ def reread(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
     if event.content is not None:
         key = key_of(db, event.id)
         (occurred_at,) = db.execute("SELECT occurred_at FROM memories WHERE key = ?", (key,)).fetchone()
-        db.execute(
-            f"UPDATE traits SET ({_TEXT_COLUMNS}) = ({'?, ' * 9}?) WHERE memory = ?",
-            (*_text_traits(event.content, occurred_at, event.details), key),
-        )
+        read_text(db, key, event.content, occurred_at, event.details)
+
+
+def read_text(db: sqlite3.Connection, key: int, content: str, occurred_at: int, details: dict[str, Any] | None) -> None:
+    db.execute(
+        f"UPDATE traits SET ({_TEXT_COLUMNS}) = ({'?, ' * 9}?) WHERE memory = ?",
+        (*_text_traits(content, occurred_at, details), key),
+    )
 
 
 def _text_traits(content: str, occurred_at: int, details: dict[str, Any] | None) -> tuple[object, ...]:

@@ -32,7 +32,7 @@ class EmbeddingCache:
     def _open(path: Path) -> sqlite3.Connection:
         db = open_sqlite(path)
         db.executescript(
-            """PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;
+            """PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL;
             CREATE TABLE IF NOT EXISTS embeddings
             (hash BLOB PRIMARY KEY, size INTEGER, token_bytes INTEGER, vectors BLOB, token_bits BLOB)"""
         )
@@ -74,3 +74,12 @@ class EmbeddingCache:
         ]
         with self._lock, transaction(self._db):
             self._db.executemany("INSERT OR REPLACE INTO embeddings VALUES (?, ?, ?, ?, ?)", rows)
+
+    def keep_only(self, hashes: Collection[bytes]) -> None:
+        """Overwrite every other embedding, in the file and in its journal."""
+        with self._lock:
+            self._recent, self._recent_bytes = {}, 0
+            unused = [row for row in self._db.execute("SELECT hash FROM embeddings") if row[0] not in hashes]
+            with transaction(self._db):
+                self._db.executemany("DELETE FROM embeddings WHERE hash = ?", unused)
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

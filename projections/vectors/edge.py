@@ -17,11 +17,15 @@ class EdgeIndex:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._shard: edge.EdgeShard | None = None
-        if folder.exists():
+        # A damaged shard can crash the process that opens it. One that did is not opened again.
+        self._opening = folder.with_name(f"{folder.name}-opening")
+        if folder.exists() and not self._opening.exists():
+            self._opening.touch()
             try:
                 self._shard = edge.EdgeShard.load(str(folder))
             except BaseException as error:  # a Rust panic is no Exception
                 logger.warning("The vector index in %s is unreadable and will be rebuilt: %s", folder, error)
+        self._opening.unlink(missing_ok=True)
 
     @property
     def _open_shard(self) -> edge.EdgeShard:

@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,8 @@ BATCH = 256
 # A batch ends early after this much embedding, so that new memories become searchable steadily.
 STEP_SECONDS = 0.25
 AFTER_EVERY_KEY = 2**62
+CHECKED_AT_OPENING = 8
+SAME_VECTOR = 0.9
 _ARCHIVED = label("state", "archived")
 
 _CHANGED = """
@@ -41,6 +43,8 @@ SELECT m.*, content,
         WHERE old = m.key AND n.deleted_at IS NULL) AS successors
 FROM memories m JOIN texts ON texts.memory = m.key
 WHERE (touched, m.key) > (?, ?) ORDER BY touched, m.key LIMIT ?"""
+_INDEXED_FROM = f"""SELECT key, text_hash FROM memories JOIN traits ON memory = key
+WHERE key > ? AND +touched <= ? AND deleted_at IS NULL AND kind NOT IN {UNSEARCHED_KINDS} ORDER BY key LIMIT 1"""
 
 
 class VectorProjection:
@@ -83,11 +87,26 @@ class VectorProjection:
         if self._index:
             return
         index = self._open_index()
-        if not self.position or not index.exists():
+        if not self.position or not index.exists() or self._lost_from(index, CHECKED_AT_OPENING):
             self.position, self._cursor = 0, (0, AFTER_EVERY_KEY)
             self._save()
             index.create(len(self.embedder.embed_query("size").vector))
         self._index = index
+
+    def lost(self, most_checked: int) -> list[int]:
+        """Those of a spread of memories that the index does not find by their own vectors."""
+        return self._lost_from(self._index, most_checked) if self._index else []
+
+    def _lost_from(self, index: VectorIndex, most_checked: int) -> list[int]:
+        lost = []
+        with self._database.snapshot() as db:
+            for start in range(0, self.position, max(self.position // most_checked, 1)):
+                row = db.execute(_INDEXED_FROM, (start, self.position)).fetchone()
+                for embedding in self.cache.get([row["text_hash"]]).values() if row else ():
+                    with self._index_lock:
+                        found = index.search(embedding.vectors[0], 1, [AnyOf("memory", [row["key"]])], [])
+                    lost += [row["key"]] * (not found or not found[0][1] > SAME_VECTOR)
+        return sorted(set(lost) - self.set_aside.keys())
 
     def reopen(self) -> None:
         """Forget the index after a failure, so that `open` finds out whether it is still there."""
@@ -140,7 +159,7 @@ class VectorProjection:
         """The nearest memories among those that the viewer may see and the selection allows."""
         if selection.keys is not None and not selection.keys:
             return []
-        if not selection.is_narrow:
+        if not selection.is_narrow and not view.is_past:
             # Filtering triples the cost of a search, and mostly removes little.
             found = selection.among(view, self._search(vector, limit + limit // 2, [], []))
             if len(found) >= limit:
@@ -249,6 +268,9 @@ def _among(keys: list[int]) -> list[Condition]:
 
 
 def _conditions(view: View, selection: Selection) -> tuple[list[Condition], list[Condition]]:
+    if view.is_past:
+        # Payloads are today's, so they cannot say what was outdated or archived then.
+        selection = replace(selection, include_superseded=True, include_archived=True)
     audiences = _all_opaque(view.audiences)
     alternatives = [[each] for each in selection.labels]
     alternatives += [
@@ -260,6 +282,8 @@ def _conditions(view: View, selection: Selection) -> tuple[list[Condition], list
     must: list[Condition] = [] if view.sees_all else [AnyOf("readers", audiences)]
     must += [AnyOf("labels", _all_opaque(names)) for names in alternatives if names]
     must += _among(list(selection.keys or ()))
+    if view.is_past:
+        must.append(Within("memory", high=checkpoint_of(view.db).position + 1))
     if selection.min_salience:
         must.append(Within("salience", selection.min_salience))
     if selection.is_timed:

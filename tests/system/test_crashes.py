@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import faults
 from mindbus import Unavailable
 from tests.support import contents, eventually
 
@@ -115,3 +116,8 @@ def test_projections_deleted_under_a_running_server_are_rebuilt_at_the_next_star
     real.stop()
     assert bus.digest() == before
     assert contents(bus.recall("which database?")) == ["Staging runs Postgres 16"]
+
+
+def test_sixteen_clients_come_through_one_fault_of_each_kind(real):
+    problems, counts = faults.run(real.home, len(faults.FAULTS), seed=8)
+    assert (problems, counts["acknowledged"] > 70) == ([], True)

@@ -25,6 +25,8 @@ VALUES = {
     "history": [True],
     "entity": ["Alice", "Zebra"],
     "exact": [True],
+    "start": [0],
+    "as_of": [],
 }
 VALUES |= {
     "deleted": [True],
@@ -111,6 +113,7 @@ def test_no_read_tells_an_outsider_anything(builder, tester):
     assert len(builder.find_path(public[0], public[1])) == 3
 
     answered = set()
+    VALUES["as_of"][:] = [tester.digest().position - 1]
     reads = [each for each in OPERATIONS.values() if each.effect == "read" or each.name in ("check_inbox", "lint")]
     for operation in reads:
         parameters = parameters_of(operation)

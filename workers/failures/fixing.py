@@ -29,6 +29,7 @@ def add_fix(
     code_change: str | None,
     *,
     automatic: bool = False,
+    worked: bool = True,
 ) -> FixReceipt:
     """The same words again are the same fix. Unless the request says otherwise, it is as visible as its error."""
     text = paragraphs(description, commands=commands, code_change=code_change)
@@ -38,7 +39,7 @@ def add_fix(
     fix_id, known = keep_one(
         decision, request, error["project"], "solution", text, parts, memory_type="procedural", salience=FIX_SALIENCE
     )
-    return add_attempt(decision, error, fix_id, known["key"] if known else None, success=True)
+    return add_attempt(decision, error, fix_id, known["key"] if known else None, success=worked)
 
 
 def add_attempt(

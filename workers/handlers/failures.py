@@ -203,7 +203,9 @@ def query_error(call: Call, request: QueryError) -> Diagnosis:
 def report_solution(call: Call, request: ReportSolution) -> FixReceipt:
     def decide(decision: Decision) -> FixReceipt:
         error = record_of(decision, request.error_id, "error")
-        return add_fix(decision, request, error, request.description, request.commands, request.code_change)
+        return add_fix(
+            decision, request, error, request.description, request.commands, request.code_change, worked=request.worked
+        )
 
     return call.commit(FixReceipt, decide)
 

@@ -1,20 +1,29 @@
-"""Reading the log, the digest, and replay."""
+"""Reading the log, the digest, replay and verifying."""
 
-import shutil
 import time
+from contextlib import closing
 
 from mindbus.core.events import EVENT_TYPES, Record
 from mindbus.core.times import from_millis
-from mindbus.errors import Conflict, InvalidInput, NotAllowed
-from mindbus.families.history import Digest, Log, LoggedEvent, LoggedEvents, Replay, Replayed, StateDigest
+from mindbus.errors import InvalidInput, NotAllowed
+from mindbus.families.history import (
+    Digest,
+    Log,
+    LoggedEvent,
+    LoggedEvents,
+    Replay,
+    Replayed,
+    StateDigest,
+    Verified,
+    Verify,
+)
 from mindbus.log.event_log import ForeignLog
 from mindbus.projections import lookup
-from mindbus.projections.database import checkpoint_of, digest_of
+from mindbus.projections.database import Database, checkpoint_of, digest_of
 from mindbus.projections.families import history
-from mindbus.projections.generation import Generation
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import no_such_memory
-from mindbus.workers.jobs.rebuild import rebuild_job
+from mindbus.workers.history.verifying import differences_from
 from mindbus.workers.projector import read_on
 
 
@@ -62,24 +71,32 @@ def replay(call: Call, request: Replay) -> Replayed:
     began = time.monotonic()
     if request.force and call.caller.is_remote:
         raise NotAllowed("A forced replay can drop memories, so it must be run on the server's own host.")
-    if not service.replay_lock.acquire(blocking=False):
-        raise Conflict("A replay is running already. Follow it with `mindbus status`.")
-    try:
-        with service.projector.using() as serving:
-            try:
-                read_on(service.log, serving.database, 1)
-            except ForeignLog:
-                if serving.database.checkpoint.position and not request.force:
-                    raise
-        service.home.require_free_space()
-        name = Generation.prepare(service.home, service.log.identify())
+    with service.projector.using() as serving:
         try:
-            service.jobs.run("replay", rebuild_job, call.check_interruption, generation=name)
-        except BaseException:
-            shutil.rmtree(service.home.projections / name, ignore_errors=True)
-            raise
-        service.projector.switch_to(name)
-    finally:
-        service.replay_lock.release()
+            read_on(service.log, serving.database, 1)
+        except ForeignLog:
+            if serving.database.checkpoint.position and not request.force:
+                raise
+    service.upkeep.rebuild(call.check_interruption)
     state = digest(call, Digest())
     return Replayed(digest=state.digest, position=state.position, seconds=round(time.monotonic() - began, 3))
+
+
+@handles
+def verify(call: Call, request: Verify) -> Verified:
+    service = call.service
+    with service.projector.using() as serving:
+        read_on(service.log, serving.database, 1)
+    with service.upkeep.fresh_generation(call.check_interruption) as name:
+        with closing(Database(service.home.projections / name / "state.db")) as fresh:
+            differences = differences_from(service, fresh)
+            position = fresh.checkpoint.position
+        if differences and request.repair:
+            service.projector.switch_to(name)
+    warnings = ["`mindbus verify --repair` serves from a fresh replay instead."] * bool(
+        differences and not request.repair
+    )
+    is_repaired = bool(differences) and request.repair
+    return Verified(
+        is_sound=not differences, position=position, differences=differences, is_repaired=is_repaired, warnings=warnings
+    )

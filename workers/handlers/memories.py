@@ -35,6 +35,7 @@ from mindbus.workers.audiences import audience_for, fingerprint_of, narrow_deriv
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision, visible_key
 from mindbus.workers.encoding import text_readings
+from mindbus.workers.handlers.erasure import erase_for_good
 
 LINKS_SHOWN = 20
 
@@ -110,6 +111,9 @@ def share_memory(call: Call, request: ShareMemory) -> Receipt:
 
 @handles
 def delete_memory(call: Call, request: DeleteMemory) -> Receipt:
+    if request.permanent:
+        return erase_for_good(call, [request.memory_id]).model_copy(update={"id": request.memory_id})
+
     def decide(decision: Decision) -> Receipt:
         row = decision.memory(request.memory_id)
         decision.require_owner(row, "delete")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
+from mindbus.core.fields import ALL_SEEING
 from mindbus.core.replies import Reply
 from mindbus.errors import describe
 from mindbus.families.memories import Memory
@@ -64,7 +65,7 @@ def search(
         settings = settings.model_copy(update={"strength_points": 0})
     wording = Wording(request.query, call.now(), call.caller.utc_offset)
     wording.start_embedding(call.service.projector.embedder)
-    if request.thread:
+    if request.thread and call.as_of is None and not (call.caller.is_looking or call.agent in ALL_SEEING):
         _join_if_possible(call, request.thread)
     reranker = _reranker_when_ready(call)
     with searching(call) as (view, vectors):
@@ -78,8 +79,8 @@ def searching(call: Call) -> Iterator[tuple[View, VectorProjection | None]]:
     """A view that has caught up, and the vectors if they can be searched."""
     with call.caught_up() as serving, serving.answering_indexer() as indexer:
         vectors = _vectors_when_ready(call, serving, indexer)
-        with serving.database.snapshot() as db:
-            yield View(db, call.agent), vectors
+        with call.view_of(serving, call.as_of) as view:
+            yield view, vectors
 
 
 def _rank(call: Call, ranker: Ranker, request: Recall, selection: Selection, context: list[int]) -> list[Ranked]:

@@ -36,6 +36,10 @@ def status(call: Call, request: Status) -> StoreStatus:
     except MindbusError as error:
         report.state = "degraded"
         report.warnings.append(str(error))
+    if service.upkeep.problem and not service.projector.problem:
+        report.warnings.append(
+            f"An erasure or a repair may be unfinished, and is tried again: {service.upkeep.problem}"
+        )
     with service.projector.using() as serving:
         rows = _rows_status(serving, head, service.projector.problem)
         report.projections = [rows, *(_vectors_status(serving, each, rows) for each in serving.indexers)]

@@ -19,8 +19,7 @@ _PASSING = ("memory.accessed", "message.delivered", "message.read", "dream.chang
 def read_records(log: EventLog, positions: Collection[int]) -> Iterator[Record]:
     ordered = sorted(positions)
     for start in range(0, len(ordered), READ_AT_ONCE):
-        for entry in log.read_at(ordered[start : start + READ_AT_ONCE]):
-            yield entry.decode()
+        yield from (entry.decode() for entry in log.read_at(ordered[start : start + READ_AT_ONCE]))
 
 
 def positions_about(view: View, keys: Collection[int]) -> set[int]:

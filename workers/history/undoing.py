@@ -97,11 +97,13 @@ def _restore(decision: Decision, present: View, past: View, now: sqlite3.Row, wa
 
 def text_changes(now: sqlite3.Row, wanted: sqlite3.Row, *, with_audience: bool) -> dict[str, Any]:
     """The fields of the update that gives a memory the text, tags and details of another version."""
-    names = ["content", "memory_type", "valence", "arousal", *["audience"] * with_audience]
+    names = ["content", "memory_type", "arousal", *["audience"] * with_audience]
     changes = {name: wanted[name] for name in names if wanted[name] != now[name]}
     for name, empty in (("tags", "[]"), ("concepts", "[]"), ("details", "{}")):
         if json.loads(wanted[name] or empty) != json.loads(now[name] or empty):
             changes[name] = json.loads(wanted[name] or empty)
+    if "content" in changes:
+        changes["valence"] = wanted["valence"]
     if changes.keys() & {"content", "audience"}:
         changes["fingerprint"] = fingerprint_of(
             now["kind"], changes.get("audience", now["audience"]), wanted["content"]

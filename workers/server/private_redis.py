@@ -13,6 +13,7 @@ from mindbus.home import Home
 from mindbus.log.connection import open_redis, redis_url
 from mindbus.settings import Settings
 from mindbus.workers.server.redis_binary import obtain_binary
+from mindbus.workers.server.redis_files import mend_torn_tail
 
 OPTIONS = {
     "port": "0",
@@ -23,6 +24,7 @@ OPTIONS = {
     "save": "",
     # Plain commands, never a snapshot: any Redis or Valkey can read them, and a rewrite keeps no removed text.
     "aof-use-rdb-preamble": "no",
+    "aof-load-truncated": "no",
     "loglevel": "warning",
 }
 LOAD_SECONDS = 240
@@ -58,6 +60,10 @@ class PrivateRedis:
         with open_redis(redis_url(self._home, self._settings), timeout=2) as client:
             while not self._stopping.is_set() and not _answers(client):
                 if (process and process.poll() is not None) or time.monotonic() > deadline:
+                    if process and process.poll() is not None and (cut := mend_torn_tail(self._home.redis)):
+                        logger.warning("Cut %d bytes of a write that was never acknowledged off Redis's file", cut)
+                        process = None
+                        continue
                     self._home.require_free_space()
                     raise Unavailable(f"Redis did not start: {self._last_words()} See {self._log_file}.")
                 if process is None and not self._lock.is_held():

@@ -1,0 +1,55 @@
+"""Erasure: taking a text out of every file, for good."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated
+
+from pydantic import Field
+
+from mindbus.core.events import Event
+from mindbus.core.fields import Names, Text, about
+from mindbus.core.operations import Operation, Request
+from mindbus.core.replies import Reply
+from mindbus.families.handoffs import Brief
+from mindbus.families.memories import Filters, memory_subject
+
+
+class MemoriesErased(Event):
+    """Every host that reads this removes the text of these memories' events, and builds its projections anew."""
+
+    name = "memory.erased"
+    critical = True
+
+    ids: list[str]
+
+    def subjects(self, agent: str) -> Sequence[str]:
+        return [memory_subject(memory_id) for memory_id in self.ids]
+
+    def is_personal(self) -> bool:
+        return True
+
+
+class Erased(Reply):
+    """`count` includes what was derived from them. Until it `is_done`, `preview` shows the first of what would go."""
+
+    is_done: bool
+    count: int
+    preview: list[Brief] = Field(default_factory=list)
+
+
+class Erase(Filters, Request[Erased]):
+    """Remove memories of yours for good: their text, old versions and what was derived from them, from every file.
+
+    By filter it only shows what would go, until you confirm. It cannot be undone; delete_memory can.
+    """
+
+    memory_ids: Annotated[Names, about("Their ids. Any kind of memory, deleted ones too.")] = ()
+    _: KW_ONLY
+    containing: Annotated[Text | None, about("Only those that hold this text in any version, whatever its case.")] = (
+        None
+    )
+    confirm: Annotated[bool, about("Erase what the filters match.")] = False
+
+
+class ErasureOperations:
+    erase = Operation(Erase, "destroy", lengthy=True)

@@ -1,0 +1,18 @@
+CREATE TABLE projects (id, name, path);
+INSERT INTO projects VALUES (1, 'kiln', '/srv/kiln');
+CREATE TABLE errors (id, project_id, type, message, raw_output, occurrence_count, first_seen, last_seen, resolved);
+INSERT INTO errors VALUES (1, 1, 'ModuleNotFoundError', 'No module named ''yaml''', NULL, 3, '2026-03-01 09:00:00', '2026-03-02 09:00:00', 1);
+CREATE TABLE solutions (id, description, commands, code_change, confidence);
+INSERT INTO solutions VALUES (1, 'Install PyYAML', 'pip install pyyaml', NULL, 0.67);
+CREATE TABLE error_solutions (error_id, solution_id);
+INSERT INTO error_solutions VALUES (1, 1);
+CREATE TABLE solution_attempts (id, error_solution_id, success, output);
+INSERT INTO solution_attempts VALUES (1, 1, 1, NULL), (2, 1, 0, 'wrong venv'), (3, 1, 1, NULL);
+CREATE TABLE code_modules (id, project_id, name, file_path, language, description);
+INSERT INTO code_modules VALUES (1, 1, 'retry', 'util/retry.py', 'python', 'Calls again after a failure');
+CREATE TABLE antipatterns (id, pattern, description, severity, suggestion);
+INSERT INTO antipatterns VALUES (1, 'eval\(', 'Runs any text.', 'critical', 'Parse it instead.');
+CREATE TABLE memories (id, category, key, content, importance, tags, active);
+INSERT INTO memories VALUES (1, 'fact', 'db', 'Staging runs Postgres 16', 8, '["db"]', 1), (2, 'fact', 'db', 'Staging runs MySQL', 5, NULL, 0);
+CREATE TABLE synapses (id, source_type, source_id, target_type, target_id, synapse_type, weight);
+INSERT INTO synapses VALUES (1, 'error', 1, 'code_module', 1, 'uses_module', 0.4), (2, 'error', 1, 'project', 1, 'co_occurs', 0.1);

@@ -1,0 +1,6 @@
+CREATE TABLE history ("id", "memory_id", "old_memory", "new_memory", "event", "created_at", "updated_at", "is_deleted", "actor_id", "role");
+INSERT INTO history VALUES ('f05253ea-9724-4bef-ba1c-2063932f9b4d', '58882785-7f17-4eda-a5c4-9d0e2fbafba3', NULL, 'Staging runs Postgres 16', 'ADD', '2026-12-25T13:59:21.522216+00:00', '2026-12-25T13:59:21.522216+00:00', 0, NULL, 'user');
+INSERT INTO history VALUES ('f598334f-47d4-4df3-ac13-3b965fc3a441', '005b8a40-f40b-4fff-8d6f-b14de890a9f6', NULL, 'Prefers short answers', 'ADD', '2026-12-25T13:59:33.595692+00:00', '2026-12-25T13:59:33.595692+00:00', 0, NULL, 'user');
+INSERT INTO history VALUES ('fd046287-cbf5-4543-8781-1ce7f66066f8', '005b8a40-f40b-4fff-8d6f-b14de890a9f6', 'Prefers short answers', 'Prefers short answers, conclusion first', 'UPDATE', '2026-12-25T13:59:33.595692+00:00', '2026-12-25T13:59:33.609535+00:00', 0, NULL, 'user');
+INSERT INTO history VALUES ('36ff3982-4dc8-42ed-9b56-fe1958d901a2', '8629a14c-cf45-4941-ae30-0cec22312fa1', NULL, 'A mistake', 'ADD', '2026-12-25T13:59:33.625781+00:00', '2026-12-25T13:59:33.625781+00:00', 0, NULL, 'user');
+INSERT INTO history VALUES ('a2cadf52-7cb0-42ef-9619-0648df274fc6', '8629a14c-cf45-4941-ae30-0cec22312fa1', 'A mistake', NULL, 'DELETE', '2026-12-25T13:59:33.625781+00:00', '2026-12-25T13:59:33.635107+00:00', 1, NULL, 'user');

@@ -1,0 +1,145 @@
+"""Exporting the log, restoring it, and moving in from another program."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from mindbus.core.events import Entry
+from mindbus.core.fields import OWNER
+from mindbus.errors import Conflict, InvalidInput
+from mindbus.families.backups import Exported, ExportStore, Imported, ImportStore
+from mindbus.families.erasure import MemoriesErased
+from mindbus.files import replacing
+from mindbus.log.event_log import EventLog, ForeignLog, Stale
+from mindbus.projections.database import checkpoint_of
+from mindbus.projections.families import erasure, history
+from mindbus.workers.call import Call, handles
+from mindbus.workers.history.exports import read_export, write_export
+from mindbus.workers.history.markdown import write_markdown
+
+PART_EVENTS = 500
+
+
+class _ErasedMeanwhile(Exception):
+    pass
+
+
+@handles
+def export_store(call: Call, request: ExportStore) -> Exported:
+    call.require_owner()
+    given = Path(request.file).expanduser()
+    path = (call.local_path(given.parent) / given.name).resolve()
+    if path.exists() and not path.is_file():
+        raise InvalidInput(f"{path} is not a regular file. Name a file to write.")
+    if path.is_relative_to(call.service.home.path):
+        raise InvalidInput(
+            "A backup inside the home would be lost with it, and keep what is erased. Write it elsewhere."
+        )
+    try:
+        if (request.format or ("markdown" if path.suffix.lower() == ".md" else "jsonl")) == "jsonl":
+            return _export_log(call, path, request.until)
+        if request.until is not None:
+            call.go_back_to(request.until)
+        with call.view() as view, replacing(path) as file:
+            return Exported(
+                file=str(path), count=write_markdown(file, view, call.now()), position=checkpoint_of(view.db).position
+            )
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {path}: {error.strerror}. Any earlier file there is unchanged.") from error
+
+
+def _export_log(call: Call, path: Path, until: object) -> Exported:
+    """Entries never change, so the log up to one position is consistent. Only an erasure can change their text."""
+    while True:
+        with call.view() as view:
+            position, erased_at = history.position_at(view, 2**53 if until is None else until), erasure.latest(view.db)
+            erased_later = view.db.execute(
+                "SELECT id FROM erasures JOIN memories ON key = memory WHERE position > ?1 AND key <= ?1", (position,)
+            ).fetchall()
+        call.service.upkeep.purge()
+        try:
+            with replacing(path) as file:
+                count = write_export(file, _entries(call, position, [row[0] for row in erased_later]))
+                with call.view() as view:
+                    if erasure.latest(view.db) != erased_at:
+                        raise _ErasedMeanwhile
+        except _ErasedMeanwhile:
+            continue
+        return Exported(file=str(path), count=count, position=position)
+
+
+def _entries(call: Call, position: int, erased_later: list[str]) -> Iterator[Entry]:
+    last = None
+    with call.service.jobs.showing("export_store", "events", position) as progress:
+        while progress.done < position:
+            call.check_interruption()
+            if not (
+                entries := call.service.log.read(progress.done, min(PART_EVENTS, position - progress.done)).entries
+            ):
+                raise ForeignLog
+            yield from entries
+            last = entries[-1]
+            progress.done = last.position
+    if last and erased_later:
+        data = MemoriesErased(ids=erased_later).model_dump_json()
+        yield Entry(position + 1, MemoriesErased.name, str(MemoriesErased.version), last.at, OWNER, True, data, None)
+
+
+@handles
+def import_store(call: Call, request: ImportStore) -> Imported:
+    call.require_owner()
+    path = call.local_path(request.path)
+    call.service.home.require_free_space()
+    try:
+        if request.source:
+            from mindbus.workers.history.peers.moving import move_in
+
+            return move_in(call, request.source, path)
+        if not path.is_file():
+            raise InvalidInput(f"{path} is not a file. For another program's store, name that with --from.")
+        return _restore(call, path)
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+
+
+def _restore(call: Call, path: Path) -> Imported:
+    log = call.service.log
+    log_id, head, total = log.identify(), log.head().position, 0
+    for part in _in_parts(read_export(path)):
+        total += len(part)
+        if part[0].position <= head and not _agrees(log, part):
+            raise Conflict(
+                f"This store has another history than {path.name}, so nothing was imported. Use an empty home."
+            )
+    with call.service.jobs.showing("import_store", "events", total) as progress:
+        for part in _in_parts(islice(read_export(path), head, None)):
+            call.check_interruption()
+            try:
+                log.restore(part, log_id)
+            except Stale:
+                raise Conflict(
+                    "An agent wrote to this store during the import. Stop it, and use an empty home."
+                ) from None
+            progress.done = part[-1].position
+    with call.caught_up():
+        return Imported(imported=max(total - head, 0), already_there=min(total, head))
+
+
+def _agrees(log: EventLog, part: list[Entry]) -> bool:
+    """Text may have been erased on one side."""
+    ours = log.read(part[0].position - 1, len(part)).entries
+    return all(replace(one, text=None) == replace(other, text=None) for one, other in zip(ours, part, strict=False))
+
+
+def _in_parts(entries: Iterator[Entry]) -> Iterator[list[Entry]]:
+    part: list[Entry] = []
+    size = 0
+    for entry in entries:
+        part.append(entry)
+        size += len(entry.text or "")
+        if len(part) == PART_EVENTS or size > 2**20:
+            yield part
+            part, size = [], 0
+    if part:
+        yield part

@@ -1,0 +1,1 @@
+"""Other programs' stores, read without changing them and told again as operations."""

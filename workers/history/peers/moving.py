@@ -1,0 +1,86 @@
+"""Storing another program's items, each once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mindbus.client.protocol import short_hash
+from mindbus.core.operations import OPERATIONS
+from mindbus.core.replies import Reply
+from mindbus.errors import MindbusError, Unavailable
+from mindbus.families.backups import Imported, ItemImported, Skipped
+from mindbus.projections.families import backups
+from mindbus.workers.call import Call, Caller
+from mindbus.workers.decision import Decision
+from mindbus.workers.history.peers import brain, brainctl, cerebro, mcp_memory, mem0
+from mindbus.workers.history.peers.items import Item, Ref, agent_name
+
+READERS: dict[str, Callable[[Path], Iterator[Item]]] = {
+    "cerebro": cerebro.read,
+    "brainctl": brainctl.read,
+    "brain": brain.read,
+    "mem0": mem0.read,
+    "mcp-memory": mcp_memory.read,
+}
+MOST_REASONS = 50
+NAMED = 5
+
+
+def move_in(call: Call, peer: str, path: Path) -> Imported:
+    """All is read before anything is stored, so a store that is damaged changes nothing."""
+    items = list(READERS[peer](path))
+    reply = Imported()
+    became: dict[tuple[str, str], str] = {}
+    left: dict[tuple[str, str], list[str]] = defaultdict(list)
+    with call.service.jobs.showing("import_store", "items", len(items)) as progress:
+        for progress.done, item in enumerate(items):
+            call.check_interruption()
+            arguments = _resolved(item, became)
+            if not item.operation or arguments is None:
+                left[item.table, item.reason or "what it refers to was not imported"].append(str(item.key))
+                continue
+            origin = short_hash(ascii([peer, item.table, item.key, item.at, item.agent, arguments]))
+            with call.view() as view:
+                memory_id = backups.imported_as(view, origin)
+            reply.already_there += memory_id is not None
+            try:
+                if memory_id is None:
+                    memory_id = _store(call, peer, item, arguments, origin)
+                    reply.imported += 1
+                became[item.table, str(item.key)] = memory_id
+            except Unavailable:
+                raise
+            except MindbusError as error:
+                left[item.table, str(error) if len(left) < MOST_REASONS else "it was refused"].append(str(item.key))
+    reply.skipped = [
+        Skipped(what=table, reason=reason, count=len(keys), first=keys[:NAMED])
+        for (table, reason), keys in left.items()
+    ]
+    return reply
+
+
+def _resolved(item: Item, became: dict[tuple[str, str], str]) -> dict[str, Any] | None:
+    arguments = {}
+    for name, value in item.arguments.items():
+        arguments[name] = became.get((value.table, str(value.key))) if isinstance(value, Ref) else value
+        if isinstance(value, Ref) and value.is_needed and not arguments[name]:
+            return None
+    return arguments
+
+
+def _store(call: Call, peer: str, item: Item, arguments: dict[str, Any], origin: str) -> str:
+    operation = OPERATIONS[item.operation or ""]
+    at = min(item.at or call.now(), call.now())
+    caller = Caller(agent_name(item.agent, peer), at=at, is_remote=True, request_id=origin)
+    stored: Any = call.service.perform(Call(call.service, caller, operation.name), operation, arguments)
+    for warning in stored.warnings:
+        if "redacted" in warning:
+            call.warn("Secrets were redacted in some items.")
+
+    def note(decision: Decision) -> Reply:
+        decision.emit(ItemImported(origin=origin, id=stored.id))
+        return Reply()
+
+    Call(call.service, Caller(call.agent, at=at), call.operation).commit(Reply, note, hopeful=True)
+    return str(stored.id)

@@ -1,0 +1,63 @@
+"""Taking erased text out of Redis and out of the home's lesser files."""
+
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import redis
+
+from mindbus.core.fields import OWNER
+from mindbus.families.failures import FixAttempted
+from mindbus.families.links import LinkSet
+from mindbus.families.memories import FingerprintedEvent, MemoryEvent, text_subject
+from mindbus.log.connection import rewrite_files, translated_errors
+from mindbus.projections.view import View
+from mindbus.workers.history.scratch import positions_about, read_records
+
+if TYPE_CHECKING:
+    from mindbus.workers.service import Service
+
+
+def purge_redis(service: "Service", after: int) -> None:
+    """For the erasures after a position."""
+    log = service.log
+    with service.projector.using() as serving, serving.database.snapshot() as db:
+        rows = db.execute(
+            "SELECT key, id FROM erasures JOIN memories ON key = memory WHERE position > ?", (after,)
+        ).fetchall()
+        positions = positions_about(View(db, OWNER), [row["key"] for row in rows])
+    ids, going, subjects = {row["id"] for row in rows}, [], []
+    for record in read_records(log, positions):
+        event = record.event
+        # A reply mentions what it answers, and a file its pieces, but their text is their own.
+        if isinstance(event, LinkSet | FixAttempted) or (isinstance(event, MemoryEvent) and event.id in ids):
+            going.append(record.position)
+            if isinstance(event, FingerprintedEvent) and event.fingerprint:
+                subjects.append(text_subject(event.fingerprint))
+    log.remove_texts(going, subjects)
+    with translated_errors(log.url):
+        try:
+            rewrite_files(log.redis)
+        except redis.ResponseError:
+            # An outside Redis may forbid it, and erase says that it cannot vouch for one.
+            if not service.settings.redis_url:
+                raise
+
+
+def purge_other_files(service: "Service") -> None:
+    home = service.home
+    with service.projector.using() as serving:
+        with serving.database.snapshot() as db:
+            kept = {row[0] for row in db.execute("SELECT text_hash FROM traits")}
+        for indexer in serving.indexers:
+            indexer.vectors.cache.keep_only(kept)
+    # These may quote anything, and none is part of the store.
+    for file in [
+        *home.sessions.iterdir(),
+        *home.spool.glob("*.refused"),
+        *home.spool.glob("*.draft"),
+        *home.logs.glob("*.1"),
+    ]:
+        file.unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        os.truncate(home.server_log, 0)

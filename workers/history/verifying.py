@@ -1,0 +1,58 @@
+"""Comparing the serving projections with a fresh replay. A difference is named by its key, and never quoted."""
+
+import sqlite3
+from collections.abc import Iterator
+from heapq import merge
+from itertools import groupby, islice
+from typing import TYPE_CHECKING, Any
+
+from mindbus.errors import Unavailable, describe
+from mindbus.projections import folding
+from mindbus.projections.database import Database, checkpoint_of, fold_until, is_damage, key_columns, rounded
+
+if TYPE_CHECKING:
+    from mindbus.workers.service import Service
+
+MOST_A_TABLE = 5
+VECTORS_CHECKED = 500
+
+
+def differences_from(service: "Service", fresh: Database) -> list[str]:
+    differences: list[str] = []
+    with service.projector.using() as serving:
+        try:
+            service.projector.catch_up(serving)
+            with serving.database.snapshot() as live:
+                fold_until(fresh, service.log, checkpoint_of(live).position)
+                differences += [
+                    f"SQLite: {row[0]}" for row in live.execute("PRAGMA integrity_check(3)") if row[0] != "ok"
+                ]
+                with fresh.snapshot() as replayed:
+                    for table in [*sorted(folding.STATE_TABLES), "keywords"]:
+                        differences += islice(_differences(table, live, replayed), MOST_A_TABLE)
+            lost = serving.indexer.vectors.lost(VECTORS_CHECKED)
+        except (sqlite3.DatabaseError, Unavailable) as error:
+            if not is_damage(error):
+                raise
+            return [*differences, f"SQLite is damaged ({describe(error)})"]
+    return differences + [f"vectors: the memory stored at position {key} is missing" for key in lost[:MOST_A_TABLE]]
+
+
+def _differences(table: str, live: sqlite3.Connection, replayed: sqlite3.Connection) -> Iterator[str]:
+    columns = key_columns(replayed, table) or ["rowid"]
+
+    def rows(db: sqlite3.Connection, side: int) -> Iterator[tuple[Any, int, sqlite3.Row]]:
+        for row in db.execute(f"SELECT {', '.join(columns)}, * FROM {table} ORDER BY {', '.join(columns)}"):
+            yield tuple((type(value) is str, value) for value in row[: len(columns)]), side, row
+
+    for key, group in groupby(merge(rows(live, 0), rows(replayed, 1), key=lambda each: each[:2]), lambda each: each[0]):
+        sides = {side: row for _, side, row in group}
+        # A key that is text may be a tag or a path that the reader has no right to see.
+        place = ", ".join(
+            f"{name} {'…' if is_text else value}" for name, (is_text, value) in zip(columns, key, strict=True)
+        )
+        if len(sides) == 1:
+            yield f"{table}: the row at {place} is {'not in the log' if 0 in sides else 'missing'}"
+        elif (ours := rounded(sides[0])) != (theirs := rounded(sides[1])):
+            names = [name for name, one, other in zip(sides[1].keys(), ours, theirs, strict=True) if one != other]
+            yield f"{table}: the row at {place} differs in {', '.join(names)}"

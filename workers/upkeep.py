@@ -1,0 +1,115 @@
+"""Building the projections anew: on request, after damage, and after an erasure on any host."""
+
+import logging
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from mindbus.errors import Unavailable, describe
+from mindbus.files import write_atomically
+from mindbus.projections.database import is_damage
+from mindbus.projections.families import erasure
+from mindbus.projections.generation import Generation
+from mindbus.workers.history import purging
+from mindbus.workers.jobs.rebuild import rebuild_job
+
+if TYPE_CHECKING:
+    from mindbus.workers.service import Service
+
+FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 1, 300
+
+logger = logging.getLogger(__name__)
+
+
+class Upkeep:
+    def __init__(self, service: "Service") -> None:
+        self._service = service
+        self.problem: str | None = None
+        # Held from the making of a generation until it serves or is dropped, since a switch removes all others.
+        self.turn = threading.RLock()
+        self._stopping = threading.Event()
+
+    def start(self) -> None:
+        self._service.projector.needs_upkeep.set()
+        threading.Thread(target=self._keep_up, name="upkeep", daemon=True).start()
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._service.projector.needs_upkeep.set()
+
+    @contextmanager
+    def fresh_generation(self, check: Callable[[], None]) -> Iterator[str]:
+        """A replay of the log, which is dropped unless the block switches to it."""
+        home = self._service.home
+        with self.turn:
+            home.require_free_space()
+            name = Generation.prepare(home, self._service.log.identify())
+            try:
+                self.fill(name, check)
+                yield name
+            finally:
+                with self._service.projector.using() as serving:
+                    if serving.generation.name != name:
+                        shutil.rmtree(home.projections / name, ignore_errors=True)
+
+    def fill(self, generation: str, check: Callable[[], None]) -> None:
+        self._service.jobs.run("replay", rebuild_job, check, generation=generation)
+
+    def rebuild(self, check: Callable[[], None]) -> None:
+        with self.fresh_generation(check) as name:
+            self._service.projector.switch_to(name)
+
+    def repair(self) -> None:
+        with self._service.projector.using() as serving:
+            damaged = serving.generation.name
+        with self.turn:
+            with self._service.projector.using() as serving:
+                is_replaced = serving.generation.name != damaged
+            if not is_replaced:
+                logger.warning("SQLite is damaged, and is rebuilt from the log")
+                self.rebuild(self._check)
+
+    def purge(self) -> None:
+        """When this returns, no file of the home holds what has been erased so far."""
+        service = self._service
+        with service.projector.using() as serving:
+            service.projector.catch_up(serving)
+            with serving.database.snapshot() as db:
+                latest, log_id = erasure.latest(db), serving.database.checkpoint.log_id
+        if self._purged(log_id) >= latest:
+            return
+        with self.turn:
+            if (purged := self._purged(log_id)) >= latest:
+                return
+            purging.purge_redis(service, after=purged)
+            # Text can linger in a free page, a merged keyword segment or a vector file. New files never had it.
+            self.rebuild(self._check)
+            purging.purge_other_files(service)
+            write_atomically(service.home.purged, f"{log_id} {latest}")
+
+    def _purged(self, log_id: str) -> int:
+        with suppress(OSError, ValueError):
+            return int(self._service.home.purged.read_text().removeprefix(log_id))
+        return 0
+
+    def _check(self) -> None:
+        if self._stopping.is_set():
+            raise Unavailable("The server is stopping. It takes this up when it starts again.")
+
+    def _keep_up(self) -> None:
+        projector, delay = self._service.projector, FIRST_RETRY_SECONDS
+        while projector.needs_upkeep.wait() and not self._stopping.is_set():
+            projector.needs_upkeep.clear()
+            try:
+                if projector.is_damaged:
+                    self.repair()
+                self.purge()
+                self.problem, delay = None, FIRST_RETRY_SECONDS
+            except Exception as error:
+                projector.is_damaged = projector.is_damaged or is_damage(error)
+                self.problem = describe(error)
+                self._stopping.wait(delay)
+                delay = min(2 * delay, LONGEST_RETRY_SECONDS)
+                projector.needs_upkeep.set()
