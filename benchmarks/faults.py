@@ -1,7 +1,7 @@
 """Clients do every kind of write while things are killed, frozen, cut off and starved of disk.
 
-`python -m benchmarks.faults [--faults N] [--seed N] [--disk FOLDER]`. FOLDER is on a small file system of its own, which
-the run fills. Without it, a limit on file size stands in for the full disk. The seed fixes the faults, not the timing.
+`python -m benchmarks.faults [--faults N] [--seed N] [--disk FOLDER]`. FOLDER is on a small file system, which the run
+fills. Without it, a limit on file size stands in for the full disk. The seed fixes the faults, not the timing.
 """
 
 import argparse
@@ -84,7 +84,7 @@ class Writer(threading.Thread):
     def _change(self) -> None:
         bus, kind = self.bus, self.chance.choice(["edit", "delete", "link", "outcome", "claim", "lease", "recall"])
         if kind == "claim":
-            self.claims += filter(None, [bus.task_claim(lease_seconds=86_400).id])
+            self.claims += filter(None, [bus.task_claim(lease=86_400).id])
         elif kind == "lease":
             bus.lease_acquire([f"file-{self.number}"])
         elif kind == "recall":

@@ -55,6 +55,7 @@ class Indexer:
 
         if not has_arrived():
             self._awaited.set()
+            self.wake()
         with self._progress:
             self._progress.wait_for(lambda: has_arrived() or self.problem or self._stopping.is_set(), seconds)
         return has_arrived()

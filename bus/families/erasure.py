@@ -15,12 +15,16 @@ from mindbus.families.memories import Filters, memory_subject
 
 
 class MemoriesErased(Event):
-    """Every host that reads this removes the text of these memories' events, and builds its projections anew."""
+    """Every host that reads this removes the text of these memories' events, and builds its projections anew.
+
+    `asides` are the positions of further events that lose their text: a link's evidence, or the note on an attempt.
+    """
 
     name = "memory.erased"
     critical = True
 
     ids: list[str]
+    asides: list[int] = Field(default_factory=list)
 
     def subjects(self, agent: str) -> Sequence[str]:
         return [memory_subject(memory_id) for memory_id in self.ids]
@@ -30,7 +34,7 @@ class MemoriesErased(Event):
 
 
 class Erased(Reply):
-    """`count` includes what was derived from them. Until it `is_done`, `preview` shows the first of what would go."""
+    """`count` includes what was derived, and links that lose their evidence. Until it `is_done`, there is a preview."""
 
     is_done: bool
     count: int

@@ -10,11 +10,16 @@ from mindbus.projections.families.memories import change, hide
 from mindbus.projections.folding import folds, table
 from mindbus.projections.view import View
 
+# `memory` is the key of a memory or the position of an aside, which cannot be the same.
 table("erasures", "position INTEGER, memory INTEGER, PRIMARY KEY (position, memory)")
 
 
 @folds
 def erase(db: sqlite3.Connection, record: Record, event: MemoriesErased) -> None:
+    for position in event.asides:
+        db.execute("INSERT OR IGNORE INTO erasures VALUES (?, ?)", (record.position, position))
+        ends = "(SELECT memory FROM mentions WHERE position = ?1)"
+        db.execute(f"UPDATE links SET evidence = NULL WHERE source IN {ends} AND target IN {ends}", (position,))
     for memory_id in event.ids:
         for (key,) in db.execute("SELECT key FROM memories WHERE id = ?", (memory_id,)).fetchall():
             db.execute("INSERT OR IGNORE INTO erasures VALUES (?, ?)", (record.position, key))

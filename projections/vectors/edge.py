@@ -8,7 +8,7 @@ from pathlib import Path
 import qdrant_edge as edge
 
 from mindbus.projections.vectors.embedder import Floats
-from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, Point
+from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, DamagedIndex, Point
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,11 @@ class EdgeIndex:
         request = edge.SearchRequest(
             edge.Query.Nearest(vector.tolist()), limit, filter=where if must or must_not else None
         )
-        return [(int(point.id), point.score) for point in self._open_shard.search(request)]
+        shard = self._open_shard
+        try:
+            return [(int(point.id), point.score) for point in shard.search(request)]
+        except Exception as error:
+            raise DamagedIndex(str(error)) from error
 
     def count(self) -> int:
         return self._open_shard.count(edge.CountRequest())

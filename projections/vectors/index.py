@@ -42,6 +42,10 @@ class Within:
 Condition = AnyOf | Within
 
 
+class DamagedIndex(Exception):
+    """Its files cannot be read, and trying again will not help."""
+
+
 class VectorIndex(Protocol):
     """Writes are safe to repeat, and are only sure to survive a crash once flushed."""
 

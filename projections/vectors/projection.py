@@ -9,6 +9,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
@@ -24,7 +25,7 @@ from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.search.terms import text_hash
 from mindbus.projections.vectors.cache import EmbeddingCache
 from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding, Floats
-from mindbus.projections.vectors.index import AnyOf, Condition, Point, VectorIndex, Within
+from mindbus.projections.vectors.index import AnyOf, Condition, DamagedIndex, Point, VectorIndex, Within
 from mindbus.projections.view import View, readers_of
 
 BATCH = 256
@@ -70,12 +71,12 @@ class VectorProjection:
         self.position: int = state.get("position", 0)
         self._flushed = self.position
         self._cursor = (self.position, AFTER_EVERY_KEY)
-        self._has_unflushed_points = False
+        self._has_unflushed_points = self._is_damaged = False
         self.set_aside: dict[int, str] = {int(key): why for key, why in state.get("set_aside", {}).items()}
 
     @property
     def is_searchable(self) -> bool:
-        return self._index is not None and self.embedder.is_loaded
+        return self._index is not None and self.embedder.is_loaded and not self._is_damaged
 
     @property
     def needs_flush(self) -> bool:
@@ -84,10 +85,13 @@ class VectorProjection:
     def open(self) -> None:
         """Load the model and reach the index. Slow the first time, and safe to try again after a failure."""
         self.embedder.load()
+        is_damaged, self._is_damaged = self._is_damaged, False
+        if is_damaged:
+            self.reopen()
         if self._index:
             return
         index = self._open_index()
-        if not self.position or not index.exists() or self._lost_from(index, CHECKED_AT_OPENING):
+        if is_damaged or not self.position or not index.exists() or self._lost_from(index, CHECKED_AT_OPENING):
             self.position, self._cursor = 0, (0, AFTER_EVERY_KEY)
             self._save()
             index.create(len(self.embedder.embed_query("size").vector))
@@ -103,7 +107,8 @@ class VectorProjection:
             for start in range(0, self.position, max(self.position // most_checked, 1)):
                 row = db.execute(_INDEXED_FROM, (start, self.position)).fetchone()
                 for embedding in self.cache.get([row["text_hash"]]).values() if row else ():
-                    with self._index_lock:
+                    found = []
+                    with self._index_lock, suppress(DamagedIndex):
                         found = index.search(embedding.vectors[0], 1, [AnyOf("memory", [row["key"]])], [])
                     lost += [row["key"]] * (not found or not found[0][1] > SAME_VECTOR)
         return sorted(set(lost) - self.set_aside.keys())
@@ -174,8 +179,7 @@ class VectorProjection:
     def neighbours(self, vector: Floats, audience: str, limit: int) -> dict[int, float]:
         """Keys with their similarity, the nearest first. The caller checks who may see them."""
         must: list[Condition] = [] if audience == SHARED_AUDIENCE else [AnyOf("readers", [_opaque(audience)])]
-        with self._index_lock:
-            points = self._index.search(vector, limit, must, []) if self._index else []
+        points = self._points(vector, limit, must, [])
         scaled = self.embedder.traits.scale_cosines(np.array([score for _, score in points], np.float32))
         found: dict[int, float] = {}
         for (point_id, _), similarity in zip(points, scaled.tolist(), strict=True):
@@ -183,9 +187,19 @@ class VectorProjection:
         return found
 
     def _search(self, vector: Floats, limit: int, must: list[Condition], must_not: list[Condition]) -> list[int]:
+        return list(
+            dict.fromkeys(point_id // MOST_CHUNKS for point_id, _ in self._points(vector, limit, must, must_not))
+        )
+
+    def _points(
+        self, vector: Floats, limit: int, must: list[Condition], must_not: list[Condition]
+    ) -> list[tuple[int, float]]:
         with self._index_lock:
-            points = self._index.search(vector, limit, must, must_not) if self._index else []
-        return list(dict.fromkeys(point_id // MOST_CHUNKS for point_id, _ in points))
+            try:
+                return self._index.search(vector, limit, must, must_not) if self._index else []
+            except DamagedIndex:
+                self._is_damaged = True
+                raise
 
     def _embed(self, rows: Sequence[sqlite3.Row]) -> tuple[Sequence[sqlite3.Row], list[Point]]:
         """Make points for as many rows as there is time for."""

@@ -24,7 +24,8 @@ class SharedRedis:
         )
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        options = f"--bind 127.0.0.1 --port 0 --tls-port {port} --tls-auth-clients no --requirepass heron/42 --appendonly yes --appendfsync always"
+        options = f"--bind 127.0.0.1 --port 0 --tls-port {port} --tls-auth-clients no"
+        options += " --requirepass heron/42 --appendonly yes --appendfsync always"
         self.command = [
             binary,
             *options.split(),

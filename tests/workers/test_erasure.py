@@ -11,7 +11,8 @@ def store_everywhere(bus):
     note = bus.remember(f"{text} at first", tags=[SECRET]).id
     bus.update_memory(note, content="The door code is no longer here")
     plain = bus.remember("Lunch is at noon").id
-    bus.associate(plain, note, "supports", evidence=text)
+    for other in (note, bus.remember("Tea is at four").id):
+        bus.associate(plain, other, "supports", evidence=text)
     for ending in ("opens the lab", "opens the lab door", "opens the big lab"):
         bus.remember(f"The {text} {ending}")
     bus.remember(f"Note: the {text} opens the lab.")
@@ -44,7 +45,7 @@ def test_when_erase_returns_no_file_holds_the_text(real, tmp_path):
     assert (preview.is_done, len(files_holding(real.path, SECRET)) > 2) == (False, True)
     assert bus.erase(containing=SECRET, confirm=True).count == preview.count
     assert files_holding(real.path, SECRET) == []
-    assert sorted(contents(bus.list_memories())) == ["Lunch is at noon", "Set it", "Thanks"]
+    assert sorted(contents(bus.list_memories())) == ["Lunch is at noon", "Set it", "Tea is at four", "Thanks"]
     bus.dream_run()
     real.json("export", tmp_path / "export.jsonl")
     assert bus.digest().digest == bus.replay().digest

@@ -61,6 +61,7 @@ def hide_things(builder, public):
         ids += hide_records(builder, public, where) + hide_errors(builder, public, where)
         ids += builder.ingest_file("zebra.txt", content="zebra file", **where).ids
     builder.recall("zebra")
+    builder.dream_run()
     return ids
 
 

@@ -1,12 +1,15 @@
 """Choosing what to erase, and seeing it through."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import replace
 
-from mindbus.core.replies import Receipt
+from mindbus.core.events import Event
 from mindbus.errors import InvalidInput
 from mindbus.families.erasure import Erase, Erased, MemoriesErased
+from mindbus.families.failures import FixAttempted
 from mindbus.families.handoffs import Brief
+from mindbus.families.links import LinkSet
+from mindbus.families.memories import MemoryEvent
 from mindbus.projections import lookup, records
 from mindbus.projections.families import erasure
 from mindbus.projections.search import keywords
@@ -30,28 +33,27 @@ def erase(call: Call, request: Erase) -> Erased:
         raise InvalidInput("An empty filter would match everything. Give memory_ids, containing, or another filter.")
     drain_spool(call.service)
     with call.view() as view:
-        keys = _matching(call, view, request, selection) if is_filtered else []
+        keys, asides = _matching(call, view, request, selection) if is_filtered else ([], [])
         if is_filtered and not request.confirm:
-            return _preview(call, view, keys)
+            return _preview(call, view, keys, len(asides))
         ids = [each["id"] for each in lookup.describe(view, keys, 0)] if is_filtered else request.memory_ids
-    return Erased(is_done=True, count=int(erase_for_good(call, list(ids)).id))
+    return erase_for_good(call, ids, asides)
 
 
-def erase_for_good(call: Call, memory_ids: list[str]) -> Receipt:
-    """The receipt's id is the number of memories erased."""
+def erase_for_good(call: Call, memory_ids: Sequence[str], asides: Sequence[int] = ()) -> Erased:
     texts: list[str] = []
 
-    def decide(decision: Decision) -> Receipt:
+    def decide(decision: Decision) -> Erased:
         rows = [decision.memory(memory_id, or_deleted=True) for memory_id in memory_ids]
         for row in rows:
             decision.require_owner(row, "erase")
         texts[:] = [row["content"] for row in rows[:PREVIEWED]]
         going = [row["id"] for row in erasure.with_derived(decision.view, [row["key"] for row in rows])]
-        if going:
-            decision.emit(MemoriesErased(ids=going))
-        return Receipt(id=str(len(going)))
+        if going or asides:
+            decision.emit(MemoriesErased(ids=going, asides=list(asides)))
+        return Erased(is_done=True, count=len(going) + len(asides))
 
-    receipt = call.commit(Receipt, decide)
+    erased = call.commit(Erased, decide)
     call.service.upkeep.purge()
     with call.view() as view:
         others = {key for text in texts for key in keywords.containing(view, text, _EVERY_STATE, PREVIEWED)}
@@ -61,46 +63,53 @@ def erase_for_good(call: Call, memory_ids: list[str]) -> Receipt:
             )
     if call.service.settings.redis_url:
         call.warn("The text is out of Redis, but its snapshots, replicas and backups are for you to renew.")
-    return receipt
+    return erased
 
 
-def _matching(call: Call, view: View, request: Erase, selection: Selection) -> list[int]:
-    """The caller's own, deleted ones too."""
+def _matching(call: Call, view: View, request: Erase, selection: Selection) -> tuple[list[int], list[int]]:
+    """The keys of the caller's own memories, deleted ones too, and the positions of its asides."""
     rows = view.rows(
-        f"""SELECT key, id, owner FROM permitted m WHERE {selection.sql}
+        f"""SELECT key, id, owner = :viewer OR :sees_all AS is_own FROM permitted m WHERE {selection.sql}
         AND (:ids = '[]' OR id IN (SELECT value FROM json_each(:ids))) ORDER BY key""",
         ids=list(request.memory_ids),
+        sees_all=view.sees_all,
         **selection.values,
     )
+    asides = []
     if request.containing:
-        wanted, holders = json.dumps(request.containing.casefold(), ensure_ascii=False)[1:-1], set()
-        # Of another's memory only the present text may be looked at.
-        own = [row["key"] for row in rows if view.sees_all or row["owner"] == call.agent]
-        for record in read_records(call.service.log, positions_about(view, own)):
-            text = record.event.model_dump_json(include=set(record.event.erasable) - {"fingerprint"})
-            if any(
-                wanted in json.dumps(value, ensure_ascii=False).casefold()
-                for value in json.loads(text).values()
-                if value
-            ):
-                holders.add(record.event.memory_ids()[0])
+        holders = set()
+        for record in read_records(call.service.log, positions_about(view, [row["key"] for row in rows])):
+            if not _holds(event := record.event, request.containing):
+                continue
+            if isinstance(event, LinkSet | FixAttempted):
+                asides += [record.position] * (view.sees_all or record.agent == call.agent)
+            elif isinstance(event, MemoryEvent):
+                holders.add(event.id)
+        # Of another's memory only the present text may be told of.
         present = set(keywords.containing(view, request.containing, selection, records.EVERY))
-        rows = [
-            row
-            for row in rows
-            if row["key"] in present or (row["id"] in holders and (view.sees_all or row["owner"] == call.agent))
-        ]
-    own = [row["key"] for row in rows if view.sees_all or row["owner"] == call.agent]
-    if len(own) < len(rows):
-        call.warn(f"{len(rows) - len(own):,} more are other agents'. `mindbus --owner erase` reaches those too.")
-    return own
+        rows = [row for row in rows if (row["id"] in holders if row["is_own"] else row["key"] in present)]
+    if others := sum(not row["is_own"] for row in rows):
+        call.warn(f"{others:,} more are other agents'. `mindbus --owner erase` reaches those too.")
+    return [row["key"] for row in rows if row["is_own"]], asides
 
 
-def _preview(call: Call, view: View, keys: list[int]) -> Erased:
+def _holds(event: Event, text: str) -> bool:
+    def holds(value: object) -> bool:
+        if isinstance(value, dict):
+            return holds(list(value.values()))
+        return (
+            any(map(holds, value)) if isinstance(value, list) else isinstance(value, str) and wanted in value.casefold()
+        )
+
+    wanted = text.casefold()
+    return holds(event.model_dump(include=set(event.erasable) - {"fingerprint"}))
+
+
+def _preview(call: Call, view: View, keys: list[int], asides: int) -> Erased:
     going = [row["key"] for row in erasure.with_derived(view, keys)]
     shown = [
         Brief.model_validate(each | {"content": each["content"][:PREVIEW_CHARACTERS]})
         for each in lookup.describe(view, going[:PREVIEWED], call.now())
     ]
-    warnings = ["Nothing was erased. Call again with confirm to erase these."] * bool(going)
-    return Erased(is_done=False, count=len(going), preview=shown, warnings=warnings)
+    warnings = ["Nothing was erased. Call again with confirm to erase these."] * bool(going or asides)
+    return Erased(is_done=False, count=len(going) + asides, preview=shown, warnings=warnings)

@@ -112,7 +112,8 @@ def share_memory(call: Call, request: ShareMemory) -> Receipt:
 @handles
 def delete_memory(call: Call, request: DeleteMemory) -> Receipt:
     if request.permanent:
-        return erase_for_good(call, [request.memory_id]).model_copy(update={"id": request.memory_id})
+        erase_for_good(call, [request.memory_id])
+        return Receipt(id=request.memory_id)
 
     def decide(decision: Decision) -> Receipt:
         row = decision.memory(request.memory_id)

@@ -111,7 +111,7 @@ def _versions(call: Call, view: View, row: sqlite3.Row) -> Iterator[tuple[Record
             scratch.apply(record)
             state = scratch.view.row(_ROW.format("permitted"), key=row["key"])
             if state and record.position >= _first_seen(view, row):
-                changed = _changed(before, state) if before else []
+                changed: list[str] = _changed(before, state) if before else []
                 if changed or not before:
                     yield record, state, changed
                 before = state

@@ -23,9 +23,9 @@ def purge_redis(service: "Service", after: int) -> None:
     log = service.log
     with service.projector.using() as serving, serving.database.snapshot() as db:
         rows = db.execute(
-            "SELECT key, id FROM erasures JOIN memories ON key = memory WHERE position > ?", (after,)
+            "SELECT memory, id FROM erasures LEFT JOIN memories ON key = memory WHERE position > ?", (after,)
         ).fetchall()
-        positions = positions_about(View(db, OWNER), [row["key"] for row in rows])
+        positions = positions_about(View(db, OWNER), [row[0] for row in rows]) | {row[0] for row in rows}
     ids, going, subjects = {row["id"] for row in rows}, [], []
     for record in read_records(log, positions):
         event = record.event
