@@ -33,6 +33,7 @@ WRITTEN_COMMANDS = {
     "restart": "processes",
     "doctor": "doctor",
     "demo": "demo",
+    "ui": "ui",
     "ingest_file": "bulk",
     "mcp": "agents",
     "setup": "agents",

@@ -82,6 +82,8 @@ class Decision:
         if name not in self._closed_by_thread:
             self.relied_on.add(thread_subject(name))
             standing = threads.standing(self.view, name)
+            if standing and self.view.sees_all:
+                return bool(standing["closed"])
             if standing and not standing["known"]:
                 raise NotAllowed(
                     f"The thread {name!r} is closed. Ask a member to invite {self.agent} with join_thread."

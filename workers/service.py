@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import mindbus.workers.handlers  # noqa: F401  (registers the handlers)
@@ -50,6 +50,8 @@ class Service:
         self.reranker = Reranker(settings.reranker, settings.cache_dir) if settings.reranker else None
         self.jobs = JobRunner(home, settings)
         self.upkeep = self.upkeeper(self)
+        # Gives a link to the dashboard, which it starts on the port that it is given.
+        self.dashboard: Callable[[int], str] | None = None
         self.claim_turns = threading.Lock()
         self._calls: set[Call] = set()
         self._interruption: MindbusError | None = None

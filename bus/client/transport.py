@@ -69,6 +69,12 @@ class Transport:
         acting.agent, acting._headers = actor, self._headers | headers.encoded({headers.AGENT: actor})
         return acting
 
+    def looking_as(self, agent: str) -> Self:
+        """Reads through an agent's eyes that leave no trace."""
+        looking = self.acting_as(agent)
+        looking._headers[headers.LOOKING] = "1"
+        return looking
+
     def close(self) -> None:
         for idle in list(self._idle.values()):
             with suppress(IndexError):

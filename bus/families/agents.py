@@ -103,6 +103,15 @@ class ListAgents(AsOf, Request[Agents]):
     offset: Annotated[Count, about("Skip this many.", rare=True)] = 0
 
 
+class Projects(Listing[str]):
+    pass
+
+
+class ListProjects(Request[Projects]):
+    """List the projects that have memories you may see."""
+
+
 class AgentOperations:
+    list_projects = Operation(ListProjects, "read", tools="brain")
     register_agent = Operation(RegisterAgent, "write", tools="cerebro")
     list_agents = Operation(ListAgents, "read", tools="cerebro brainctl")

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from mindbus.core.events import Event
 from mindbus.core.fields import Count, Limit, Name, Text, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Parameters, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.families.handoffs import Brief
@@ -159,14 +160,14 @@ class Consolidate(Dreaming, Request[DreamReport]):
     ]
 
 
-class DreamStatus(Request[Dreams]):
+class DreamStatus(AsOf, Request[Dreams]):
     """List the dreams, the latest first, each with its state and its changes by phase."""
 
     _: KW_ONLY
     limit: Annotated[Limit, about("At most this many.")] = 5
 
 
-class GetDreamReport(Request[DreamReport]):
+class GetDreamReport(AsOf, Request[DreamReport]):
     """Show what a dream changed, and why."""
 
     run: Annotated[Name | None, about("The run's id. Default: the latest.")] = None

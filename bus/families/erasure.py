@@ -53,6 +53,7 @@ class Erase(Filters, Request[Erased]):
         None
     )
     confirm: Annotated[bool, about("Erase what the filters match.")] = False
+    dry_run: Annotated[bool, about("Only show what would go, even by id.")] = False
 
 
 class ErasureOperations:

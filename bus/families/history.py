@@ -1,23 +1,27 @@
 """Reading the log, going back in it, and rebuilding from it."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from datetime import datetime
 from typing import Annotated, Any
 
-from mindbus.core.fields import AgentName, Count, Limit, Name, Names, Seconds, When, about
-from mindbus.core.moments import Moment
+from mindbus.core.fields import LENIENT_LIST, AgentName, Count, Limit, Name, Names, Seconds, When, about
+from mindbus.core.moments import AsOf, Moment
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.families.handoffs import Brief
-from mindbus.families.memories import MemoryId
+from mindbus.families.memories import Kind, MemoryId
 
 
 class LoggedEvent(Model):
+    """`about` is the first memory that it tells of, as that is now."""
+
     position: int
     type: str
     at: datetime
     agent_id: str
     data: dict[str, Any]
+    about: Brief | None = None
 
 
 class LoggedEvents(Listing[LoggedEvent]):
@@ -35,13 +39,15 @@ class Replayed(StateDigest):
     seconds: float
 
 
-class Log(Request[LoggedEvents]):
+class Log(AsOf, Request[LoggedEvents]):
     """Read the events that you may see, oldest first: the latest ones, or those after a position."""
 
     _: KW_ONLY
     types: Annotated[Names, about("Only these events, such as memory.stored, or families, such as message.")] = ()
     agent_filter: Annotated[AgentName | None, about("Only what this agent did.")] = None
     memory_id: Annotated[Name | None, about("Only events about this memory.")] = None
+    project: Annotated[Name | None, about("Only events about this project's memories.")] = None
+    kinds: Annotated[Sequence[Kind], LENIENT_LIST, about("Only events about memories of these kinds.")] = ()
     since: Annotated[When | None, about("Only events at or after this time (ISO 8601).")] = None
     until: Annotated[When | None, about("Only events before this time (ISO 8601).")] = None
     after: Annotated[Count | None, about("Start after this position; 0 is the beginning.")] = None
@@ -134,7 +140,7 @@ class Verified(Reply):
     is_repaired: bool = False
 
 
-class History(Request[MemoryHistory]):
+class History(AsOf, Request[MemoryHistory]):
     """Show a memory's versions with who changed each, who has read it, and what it was derived from."""
 
     memory_id: MemoryId

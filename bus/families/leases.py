@@ -9,6 +9,7 @@ from pydantic import Field
 
 from mindbus.core.events import Event
 from mindbus.core.fields import AgentName, Count, Duration, Limit, Name, Paths, Seconds, about
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model
 from mindbus.families.tasks import DEFAULT_LEASE_SECONDS
@@ -71,7 +72,7 @@ class LeaseRelease(Request[Leases]):
     project: Annotated[Name | None, about("Take the paths from this project's root. Default: your repository.")] = None
 
 
-class LeaseList(Request[Leases]):
+class LeaseList(AsOf, Request[Leases]):
     """List the leases on files, or find out who holds some."""
 
     paths: Annotated[Paths, about("Only leases that overlap these.")] = ()

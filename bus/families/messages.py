@@ -12,6 +12,7 @@ from mindbus.core.fields import (
     EVERYONE,
     THREAD_PREFIXES,
     AgentName,
+    Count,
     Limit,
     Name,
     Names,
@@ -22,6 +23,7 @@ from mindbus.core.fields import (
     check_agent_name,
     check_thread_name,
 )
+from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.families.memories import SHARED_AUDIENCE, MayHoldSecrets, MemoryStored, agent_audience, thread_audience
@@ -137,6 +139,14 @@ class Delivery(Model):
     read_at: datetime | None
 
 
+class SentMessage(Message):
+    receipts: list[Delivery]
+
+
+class Correspondence(Listing[SentMessage]):
+    pass
+
+
 class MessageState(Reply):
     """`delivered` and `read` are true once that holds for any recipient."""
 
@@ -199,6 +209,14 @@ class CheckInbox(Request[Inbox]):
     include_read: Annotated[bool, about("Give the latest messages, read or not.")] = False
 
 
+class ListMessages(AsOf, Request[Correspondence]):
+    """List the messages that you may see, the latest first, with who has read each of your own. Marks nothing read."""
+
+    _: KW_ONLY
+    limit: Annotated[Limit, about("At most this many.")] = 50
+    offset: Annotated[Count, about("Skip this many.")] = 0
+
+
 class AckMessage(Request[Receipt]):
     """Mark a message as read, once you have dealt with it. Safe to repeat."""
 
@@ -210,4 +228,5 @@ class MessageOperations:
     check_inbox = Operation(CheckInbox, "write", tools="core cerebro")
     ask = Operation(Ask, "write")
     message_status = Operation(MessageStatus, "read")
+    list_messages = Operation(ListMessages, "read")
     ack_message = Operation(AckMessage, "write")

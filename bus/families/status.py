@@ -1,7 +1,11 @@
 """How the server and its projections are doing."""
 
+from dataclasses import KW_ONLY
+from typing import Annotated
+
 from pydantic import Field
 
+from mindbus.core.fields import about
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Model, Reply
 
@@ -55,5 +59,17 @@ class Status(Request[StoreStatus]):
     """Show the processes, the log's length, and each projection's lag and what it set aside."""
 
 
+class DashboardLink(Reply):
+    url: str
+
+
+class OpenDashboard(Request[DashboardLink]):
+    """Have the server serve the dashboard on loopback, and give a link that signs in once. Only for the owner."""
+
+    _: KW_ONLY
+    port: Annotated[int, Field(ge=0, le=65535), about("The port, if it is not served yet. 0 picks a free one.")] = 0
+
+
 class StatusOperations:
+    open_dashboard = Operation(OpenDashboard, "write")
     status = Operation(Status, "read", tools="brain")

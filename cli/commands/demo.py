@@ -3,10 +3,17 @@
 import multiprocessing
 import os
 import shutil
+import signal
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated
+
+import typer
 
 from mindbus import Client, MindbusError, NotFound, connect
+from mindbus.cli.commands.ui import Opening, show_dashboard
+from mindbus.cli.ui.sample import fill, keep_busy
 from mindbus.client.processes import stop_processes
 from mindbus.home import Home
 
@@ -14,7 +21,10 @@ PATIENCE_SECONDS = 120
 SECRET = "The staging admin password is in the blue folder"
 
 
-def demo() -> None:
+def demo(
+    ui: Annotated[bool, typer.Option("--ui", help="Fill a store and open the dashboard on it, until Ctrl-C.")] = False,
+    opens: Opening = True,
+) -> None:
     """Watch three agents remember, recall and message one another, then see the log replayed."""
     # The demo must never write to a real store's servers.
     for variable in ("MINDBUS_REDIS_URL", "MINDBUS_QDRANT_URL"):
@@ -23,10 +33,22 @@ def demo() -> None:
         home = Home(folder)
         try:
             print("Starting a throw-away store. The first run downloads a 23 MB model, and Valkey if need be.\n")
-            _run_agents(folder)
-            _wipe_and_replay(home)
+            if ui:
+                _show(folder, opens)
+            else:
+                _run_agents(folder)
+                _wipe_and_replay(home)
         finally:
             stop_processes(home)
+
+
+def _show(folder: str, opens: bool) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        fill(folder)
+        show_dashboard(folder, 0, opens=opens)
+        print("\nThe agents keep at it. Ctrl-C ends the demo and removes its store.", flush=True)
+        keep_busy(folder)
 
 
 def _run_agents(folder: str) -> None:

@@ -36,7 +36,13 @@ def serve(
         from mindbus.cli.http.gateway import open_gateway
 
         gateway = open_gateway(home, host, port, allow_host or [], allow_origin or [], tools)
-    serve(home, report_to, gateway)
+
+    def dashboard(port: int) -> str:
+        from mindbus.cli.ui.server import dashboard_of
+
+        return dashboard_of(home).link(port)
+
+    serve(home, report_to, gateway, dashboard)
 
 
 def worker(

@@ -16,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from mindbus.cli.http import rest
 from mindbus.cli.http.guard import LOOPBACK_NAMES, MAX_BODY_BYTES, Guard, error_response
+from mindbus.cli.http.tokens import Tokens
 from mindbus.cli.mcp.replies import DEFAULT_TOKENS
 from mindbus.cli.mcp.server import Context, McpAdapter
 from mindbus.client.transport import Transport
@@ -51,7 +52,8 @@ def open_gateway(
     app = Starlette(
         routes=routes, exception_handlers=dict.fromkeys([MindbusError, HTTPException, ClientDisconnect], _refusal)
     )
-    return Gateway(Guard(app, Transport(home), host, hosts, origins), _listen(host, port), sessions.run, _end_streams)
+    guard = Guard(app, Transport(home), host, hosts, origins, Tokens(home).agent_of)
+    return Gateway(guard, _listen(host, port), sessions.run, _end_streams)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,7 +1,7 @@
 """What every TCP request must pass: its Host, its Origin, its token and its size."""
 
 import ipaddress
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
@@ -11,7 +11,6 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mindbus.cli.http.tokens import Tokens
 from mindbus.client import headers, protocol
 from mindbus.client.transport import Transport
 from mindbus.errors import MindbusError, NotAllowed
@@ -34,10 +33,16 @@ class Guard:
     """Leaves in the scope a `transport` that speaks as the token's agent, and `is_still_allowed` for long streams."""
 
     def __init__(
-        self, app: ASGIApp, transport: Transport, bound_to: str, hosts: Sequence[str], origins: Sequence[str]
+        self,
+        app: ASGIApp,
+        transport: Transport,
+        bound_to: str,
+        hosts: Sequence[str],
+        origins: Sequence[str],
+        agent_of: Callable[[str], str | None],
     ) -> None:
         self._app, self._transport = app, transport
-        self._tokens = Tokens(transport.home)
+        self._agent_of = agent_of
         self._hosts = {name.lower() for name in (*LOOPBACK_NAMES, bound_to, *hosts)}
         self._origins = {origin.lower().rstrip("/") for origin in origins}
         self._is_on_every_address = bound_to in ("0.0.0.0", "::")
@@ -45,7 +50,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         stated = Headers(scope=scope)
         try:
-            self._check_address(stated)
+            self.check_address(stated)
             agent, token = self._authenticate(stated)
             if int(stated.get("content-length") or 0) > MAX_BODY_BYTES:
                 raise protocol.request_too_large(MAX_BODY_BYTES)
@@ -53,12 +58,12 @@ class Guard:
             await error_response(error)(scope, receive, send)
             return
         scope["transport"] = self._transport.for_remote(agent, unquote(stated.get(headers.PROJECT, "")))
-        scope["is_still_allowed"] = lambda: self._tokens.agent_of(token) == agent
+        scope["is_still_allowed"] = lambda: self._agent_of(token) == agent
         # By this the SDK keeps one agent out of another's MCP session.
         scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=agent, scopes=[]))
         await self._app(scope, receive, send)
 
-    def _check_address(self, stated: Headers) -> None:
+    def check_address(self, stated: Headers) -> None:
         """A foreign Host or Origin is how a web page in the user's browser would reach this port."""
         host = stated.get("host", "").lower()
         if not self._is_our_host(host):
@@ -79,7 +84,7 @@ class Guard:
 
     def _authenticate(self, stated: Headers) -> tuple[str, str]:
         scheme, _, token = stated.get("authorization", "").partition(" ")
-        agent = self._tokens.agent_of(token.strip()) if scheme.lower() == "bearer" else None
+        agent = self._agent_of(token.strip()) if scheme.lower() == "bearer" else None
         if agent is None:
             raise Unauthenticated("Send `Authorization: Bearer TOKEN`, with a token from `mindbus token create AGENT`.")
         return agent, token.strip()

@@ -24,7 +24,7 @@ from mindbus.workers.server.http import read_arguments, until_disconnect
 STREAM_WAIT_SECONDS = 15
 
 
-async def _operation(request: Request) -> Response:
+async def call_operation(request: Request) -> Response:
     operation = OPERATIONS.get(request.path_params["name"])
     if operation is None:
         raise NotFound("There is no such operation. See /openapi.json.")
@@ -77,5 +77,5 @@ async def _document(request: Request) -> Response:
 ROUTES = [
     Route("/openapi.json", _document),
     Route("/v1/events", _events),
-    Route("/v1/{name}", _operation, methods=["POST"]),
+    Route("/v1/{name}", call_operation, methods=["POST"]),
 ]

@@ -74,3 +74,14 @@ def project_of(view: View, repository: str) -> str | None:
 
 def project_exists(view: View, name: str) -> bool:
     return bool(view.db.execute("SELECT 1 FROM projects WHERE name = ?", (name,)).fetchone())
+
+
+def project_names(view: View) -> list[str]:
+    """It steps through the index from one name to the next, rather than reading every memory's."""
+    found, name = [], "project:"
+    while (name := view.rows("SELECT min(label) FROM labels WHERE label > :name", name=name)[0][0] or "").startswith(
+        "project:"
+    ):
+        if view.row("SELECT 1 FROM labels CROSS JOIN visible ON key = memory WHERE label = :name LIMIT 1", name=name):
+            found.append(name.removeprefix("project:"))
+    return found

@@ -7,6 +7,7 @@ from mindbus.core.times import optional_millis, parse_time, to_millis
 from mindbus.families.history import Log
 from mindbus.projections.database import checkpoint_of
 from mindbus.projections.folding import folds, table
+from mindbus.projections.search.selection import label
 from mindbus.projections.view import View
 
 table(
@@ -28,6 +29,7 @@ _MAY_SEE = """
         OR EXISTS (SELECT 1 FROM threads WHERE name = e.thread AND NOT closed)
         OR EXISTS (SELECT 1 FROM memberships WHERE agent = :viewer AND thread = e.thread)
     )"""
+_ABOUT = "EXISTS (SELECT 1 FROM mentions CROSS JOIN memories m ON key = memory WHERE position = e.position AND {})"
 _WITHHELD = """EXISTS (
     SELECT 1 FROM mentions CROSS JOIN memories ON key = memory WHERE position = e.position AND deleted_at IS NOT NULL
 )"""
@@ -71,6 +73,8 @@ def search(view: View, request: Log, after: int | None, memory_key: int | None) 
         "at >= :since": request.since,
         "at < :until": request.until,
         "position IN (SELECT position FROM mentions WHERE memory = :key)": memory_key,
+        _ABOUT.format("EXISTS (SELECT 1 FROM labels WHERE memory = m.key AND label = :project)"): request.project,
+        _ABOUT.format("kind IN (SELECT value FROM json_each(:kinds))"): request.kinds or None,
         "EXISTS (SELECT 1 FROM json_each(:types) t WHERE e.type = t.value OR e.type GLOB t.value || '.*')": (
             request.types or None
         ),
@@ -86,6 +90,8 @@ def search(view: View, request: Log, after: int | None, memory_key: int | None) 
         since=optional_millis(request.since),
         until=optional_millis(request.until),
         key=memory_key,
+        project=label("project", request.project or ""),
+        kinds=list(request.kinds),
         types=list(request.types),
     )
     return dict(sorted((position, bool(withheld)) for position, withheld in rows)), omitted

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 
 from mindbus.core.replies import Receipt
-from mindbus.families.agents import AgentRegistered, Agents, ListAgents, RegisterAgent
+from mindbus.families.agents import AgentRegistered, Agents, ListAgents, ListProjects, Projects, RegisterAgent
 from mindbus.projections.families import agents
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
@@ -34,3 +34,9 @@ def doubt_about_agent(view: View, name: str, what_waits: str) -> str | None:
     names = {each.lower(): each for each in agents.names(view)}
     nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.5)
     return f"{doubt} Did you mean {names[nearest[0]]!r}?" if nearest else doubt
+
+
+@handles
+def list_projects(call: Call, request: ListProjects) -> Projects:
+    with call.view() as view:
+        return Projects(items=agents.project_names(view))

@@ -28,13 +28,13 @@ _EVERY_STATE = Selection(include_superseded=True, include_archived=True)
 @handles
 def erase(call: Call, request: Erase) -> Erased:
     selection = replace(Selection.of(request), include_superseded=True, include_archived=True)
-    is_filtered = selection.is_narrow or bool(request.containing)
-    if not (request.memory_ids or is_filtered):
+    is_filtered = selection.is_narrow or bool(request.containing) or request.dry_run
+    if not (request.memory_ids or selection.is_narrow or request.containing):
         raise InvalidInput("An empty filter would match everything. Give memory_ids, containing, or another filter.")
     drain_spool(call.service)
     with call.view() as view:
         keys, asides = _matching(call, view, request, selection) if is_filtered else ([], [])
-        if is_filtered and not request.confirm:
+        if is_filtered and (request.dry_run or not request.confirm):
             return _preview(call, view, keys, len(asides))
         ids = [each["id"] for each in lookup.describe(view, keys, 0)] if is_filtered else request.memory_ids
     return erase_for_good(call, ids, asides)

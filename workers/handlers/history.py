@@ -6,6 +6,7 @@ from contextlib import closing
 from mindbus.core.events import EVENT_TYPES, Record
 from mindbus.core.times import from_millis
 from mindbus.errors import InvalidInput, NotAllowed
+from mindbus.families.handoffs import Brief
 from mindbus.families.history import (
     Digest,
     Log,
@@ -21,10 +22,14 @@ from mindbus.log.event_log import ForeignLog
 from mindbus.projections import lookup
 from mindbus.projections.database import Database, checkpoint_of, digest_of
 from mindbus.projections.families import history
+from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import no_such_memory
+from mindbus.workers.history.scratch import read_records
 from mindbus.workers.history.verifying import differences_from
 from mindbus.workers.projector import read_on
+
+ABOUT_CHARACTERS = 160
 
 
 @handles
@@ -42,20 +47,31 @@ def log(call: Call, request: Log) -> LoggedEvents:
                 raise no_such_memory(request.memory_id)
             withheld, omitted = history.search(view, request, after, memory["key"] if memory else None)
             reached = max(withheld) if omitted and after is not None else checkpoint_of(view.db).position
+            items = [
+                _shown(view, record, withheld[record.position]) for record in read_records(call.service.log, withheld)
+            ]
         after = max(reached, after or 0)
-        records = [entry.decode() for entry in call.service.log.read_at(list(withheld))]
-        items = [_shown(record, withheld[record.position]) for record in records]
         return LoggedEvents(items=items, omitted=omitted, position=after)
 
     return call.wait_for(attempt, lambda event, agent: True, request.wait)
 
 
-def _shown(record: Record, withhold_text: bool) -> LoggedEvent:
+def _shown(view: View, record: Record, withhold_text: bool) -> LoggedEvent:
     event = record.event
     hidden = {"fingerprint", *(event.erasable if withhold_text else ())}
     data = event.model_dump(mode="json", exclude=hidden, exclude_none=True)
+    about = view.row(
+        f"""SELECT id, author AS agent_id, substr(content, 1, {ABOUT_CHARACTERS}) AS content
+        FROM visible JOIN texts ON memory = key WHERE id = :id""",
+        id=next(iter(event.memory_ids()), None),
+    )
     return LoggedEvent(
-        position=record.position, type=event.name, at=from_millis(record.at), agent_id=record.agent, data=data
+        position=record.position,
+        type=event.name,
+        at=from_millis(record.at),
+        agent_id=record.agent,
+        data=data,
+        about=Brief(**about) if about else None,
     )
 
 

@@ -8,14 +8,19 @@ from mindbus.errors import NotAllowed, NotFound
 from mindbus.families.messages import (
     Answer,
     Ask,
+    Correspondence,
     Delivery,
     Inbox,
+    ListMessages,
     MessageSent,
     MessageState,
     MessageStatus,
+    SentMessage,
     address_of,
 )
+from mindbus.projections import records
 from mindbus.projections.families import messages
+from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.handlers.messages import acknowledge, send
 from mindbus.workers.records import record_of
@@ -50,10 +55,7 @@ def message_status(call: Call, request: MessageStatus) -> MessageState:
     found = call.wait_for(replies, is_reply, request.wait)
     with call.view() as view:
         row = record_of(view, request.message_id, "message")
-        receipts = [
-            Delivery(agent=agent, delivered_at=from_millis(given), read_at=None if read is None else from_millis(read))
-            for agent, given, read in messages.receipts_of(view, row["key"])
-        ]
+        receipts = _receipts(view, row["key"])
     return MessageState(
         id=row["id"],
         to=address_of(row["audience"]),
@@ -62,3 +64,25 @@ def message_status(call: Call, request: MessageStatus) -> MessageState:
         receipts=receipts,
         replies=found.items,
     )
+
+
+@handles
+def list_messages(call: Call, request: ListMessages) -> Correspondence:
+    with call.view() as view:
+        keys, omitted = records.select(view, "message", limit=request.limit, offset=request.offset)
+        unread = {row["key"] for row in messages.among(view, keys) if row["read_at"] is None}
+        described = messages.describe(view, {key: key in unread for key in keys})
+        items = [
+            SentMessage(
+                **vars(each), receipts=_receipts(view, key) if view.sees_all or each.sender == call.agent else []
+            )
+            for key, each in zip(sorted(keys), described, strict=True)
+        ]
+    return Correspondence(items=items[::-1], omitted=omitted)
+
+
+def _receipts(view: View, key: int) -> list[Delivery]:
+    return [
+        Delivery(agent=agent, delivered_at=from_millis(given), read_at=None if read is None else from_millis(read))
+        for agent, given, read in messages.receipts_of(view, key)
+    ]

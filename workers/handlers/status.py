@@ -1,8 +1,8 @@
 """The server's report on itself. It answers even when Redis or a projection is down."""
 
 from mindbus.client.processes import list_processes
-from mindbus.errors import MindbusError
-from mindbus.families.status import ProjectionStatus, SetAside, Status, StoreStatus
+from mindbus.errors import MindbusError, NotAllowed
+from mindbus.families.status import DashboardLink, OpenDashboard, ProjectionStatus, SetAside, Status, StoreStatus
 from mindbus.log.connection import without_credentials
 from mindbus.version import VERSION
 from mindbus.workers.call import Call, handles
@@ -46,6 +46,14 @@ def status(call: Call, request: Status) -> StoreStatus:
     if any(projection.problem for projection in report.projections):
         report.state = "degraded"
     return report
+
+
+@handles
+def open_dashboard(call: Call, request: OpenDashboard) -> DashboardLink:
+    call.require_owner()
+    if call.service.dashboard is None or call.caller.is_remote:
+        raise NotAllowed("A link to the dashboard comes only from `mindbus ui`, on the server's host.")
+    return DashboardLink(url=call.service.dashboard(request.port))
 
 
 def _rows_status(serving: Serving, head: int, problem: str | None) -> ProjectionStatus:

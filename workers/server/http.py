@@ -85,6 +85,7 @@ def _caller(service: Service, request: Request) -> Caller:
             repository=stated.get(headers.REPOSITORY),
             directory=stated.get(headers.DIRECTORY),
             is_remote=headers.REMOTE in stated,
+            is_looking=headers.LOOKING in stated,
             utc_offset=int(stated.get(headers.UTC_OFFSET) or 0) * 1000,
             request_id=stated.get(headers.REQUEST_ID) or os.urandom(16).hex(),
         )

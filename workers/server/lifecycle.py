@@ -53,7 +53,12 @@ class _Listener(uvicorn.Server):
         yield
 
 
-def serve(home: Home, report_to: int | None = None, gateway: Gateway | None = None) -> None:
+def serve(
+    home: Home,
+    report_to: int | None = None,
+    gateway: Gateway | None = None,
+    dashboard: Callable[[int], str] | None = None,
+) -> None:
     """`report_to` is a descriptor on which the client that started us waits for one line: ready, or why not."""
     _prepare_process()
     with ExitStack() as stack:
@@ -62,6 +67,7 @@ def serve(home: Home, report_to: int | None = None, gateway: Gateway | None = No
             if gateway:
                 starting.enter_context(taking_over(home))
             service = _bring_up(home, stack)
+            service.dashboard = dashboard
             listening = stack.enter_context(_unix_socket(home))
             starting.close()
             warnings = service.redis_warnings()
@@ -140,7 +146,7 @@ def _report(descriptor: int | None, line: bytes) -> None:
             pipe.write(line + b"\n")
 
 
-def _listener(app: ASGIApp, keep_alive_seconds: int) -> _Listener:
+def listener_for(app: ASGIApp, keep_alive_seconds: int) -> _Listener:
     config = uvicorn.Config(
         app,
         http="httptools",
@@ -159,9 +165,9 @@ def _listener(app: ASGIApp, keep_alive_seconds: int) -> _Listener:
 
 
 async def _answer_until_stopped(service: Service, listening: socket.socket, gateway: Gateway | None) -> None:
-    listeners = {_listener(Api(service), keep_alive_seconds=3600): listening}
+    listeners = {listener_for(Api(service), keep_alive_seconds=3600): listening}
     if gateway:
-        listeners[_listener(gateway.app, keep_alive_seconds=75)] = gateway.socket
+        listeners[listener_for(gateway.app, keep_alive_seconds=75)] = gateway.socket
 
     def stop(number: int) -> None:
         if number == MAKE_WAY:
