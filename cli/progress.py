@@ -18,7 +18,8 @@ LINE_EVERY_SECONDS = 2
 @contextmanager
 def progress() -> Iterator[Report]:
     if not sys.stderr.isatty():
-        yield _line_reporter()
+        with _line_reporter() as report:
+            yield report
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
@@ -29,7 +30,8 @@ def progress() -> Iterator[Report]:
         yield lambda step, done, total: bar.update(task, description=step, completed=done, total=total or None)
 
 
-def _line_reporter() -> Report:
+@contextmanager
+def _line_reporter() -> Iterator[Report]:
     last_step, last_time = "", 0.0
 
     def report(step: str, done: int, total: int | None) -> None:
@@ -38,7 +40,9 @@ def _line_reporter() -> Report:
             last_step, last_time = step, time.monotonic()
             print(f"{step}: {done:,}" + (f" of {total:,}" if total else ""), file=sys.stderr)
 
-    return report
+    yield report
+    if last_step:
+        print(f"{last_step}: done", file=sys.stderr)
 
 
 def call_with_progress(

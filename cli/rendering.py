@@ -61,6 +61,7 @@ _PROSE = {
         "after",
         "changed",
         "first",
+        "other_content",
     ),
 }
 _TIMES = {
@@ -109,7 +110,7 @@ _COLUMNS = {
     ),
     **dict.fromkeys(["fixes", "failed_fixes"], _FIX_COLUMNS),
     **dict.fromkeys(["matches", "chain"], _ERROR_COLUMNS),
-    "dream_status": ["id", "state", "phase", "passes", "started_at", "total", "llm_calls", "problems"],
+    "dream_status": ["id", "state", "phase", "started_at", "total", "passes", "llm_calls", "problems"],
     "diff": ["change", "id", "changed", "agent_id", "before", "after"],
     "versions": ["position", "at", "agent_id", "changed", "content"],
     "doctor": ["check", "result", "detail"],
@@ -175,7 +176,8 @@ def _table(items: Sequence[Fields], columns: Sequence[str] | None = None, *, pre
         if name not in _PROSE
     }
     # On a narrow terminal the text comes before the details.
-    while preview and len(widths) > 2 and sum(widths.values()) + NARROWEST_TEXT > console.width:
+    room = NARROWEST_TEXT * any(name in _PROSE for name in shown)
+    while preview and len(widths) > 2 and sum(widths.values()) + room > console.width:
         shown.remove(widths.popitem()[0])
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in shown:
@@ -302,7 +304,7 @@ def _dream(reply: Fields) -> None:
     )
     if reply["changes"]:
         console.print()
-        _table(reply["changes"], ["action", "id", "other_id", "reason", "content"], preview=True)
+        _table(reply["changes"], ["action", "id", "reason", "content", "other_content"], preview=True)
     if reply["omitted"]:
         console.print(f"{reply['omitted']:,} more changes; `mindbus dream report --offset N` pages them.", style="dim")
 
@@ -312,8 +314,17 @@ def _pending(reply: Fields) -> None:
         for each in items if name != "warnings" else ():
             console.print(Text(safe(f"\n{name}: {each.get('id') or each['difference']}"), style="bold"), soft_wrap=True)
             _table(each["memories"], ["id", "agent_id", "content"], preview=True)
+    if reply["clusters"] or reply["links"]:
+        console.print("\nAnswer with `mindbus dream answer ID TEXT`. `-o json` gives each one's prompt.", style="dim")
     if not any(reply.values()):
         console.print("Nothing is pending.", style="dim")
+
+
+def _reverted(reply: Fields) -> None:
+    _table(reply["items"], preview=True)
+    console.print(
+        "These were appended." if reply["is_done"] else "Nothing was changed: this is a dry run.", style="dim"
+    )
 
 
 def _disputes(reply: Fields) -> None:
@@ -326,6 +337,7 @@ _RENDERERS: dict[str, Callable[[Fields], None]] = {
     **dict.fromkeys(["belief_conflicts_scan", "belief_diff"], _disputes),
     "orient": _orientation,
     "lint": _lint,
+    "revert": _reverted,
     "history": lambda reply: _fields({name: value for name, value in reply.items() if name != "strength"}),
     "verify": lambda reply: _fields(reply | {"differences": [{"detail": each} for each in reply["differences"]]}),
     **dict.fromkeys(["dream_run", "dream_report"], _dream),

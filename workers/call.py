@@ -95,6 +95,11 @@ class Call:
                 history.time_at(view, moment, self.service.clock()),
             )
 
+        if isinstance(moment, int) and moment > self.as_of:
+            self.warn(
+                f"{moment} is taken as a position, and the log ends at {self.as_of}. Write a year as {moment}-01-01."
+            )
+
     def require_owner(self) -> None:
         if self.agent != OWNER:
             raise NotAllowed(

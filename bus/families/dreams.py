@@ -74,7 +74,7 @@ class DreamUndone(DreamEvent):
 
 
 class Change(Model):
-    """`content` is the beginning of the memory `id`."""
+    """`content` is the beginning of the memory `id`, and `other_content` of the other."""
 
     phase: str
     action: str
@@ -82,6 +82,7 @@ class Change(Model):
     other_id: str | None
     reason: str
     content: str = ""
+    other_content: str | None = None
 
 
 class Dream(Model):

@@ -18,6 +18,7 @@ class MemoriesErased(Event):
     """Every host that reads this removes the text of these memories' events, and builds its projections anew.
 
     `asides` are the positions of further events that lose their text: a link's evidence, or the note on an attempt.
+    `profiles` are the agents whose profile is emptied, because a registration is among those.
     """
 
     name = "memory.erased"
@@ -25,6 +26,7 @@ class MemoriesErased(Event):
 
     ids: list[str]
     asides: list[int] = Field(default_factory=list)
+    profiles: list[str] = Field(default_factory=list)
 
     def subjects(self, agent: str) -> Sequence[str]:
         return [memory_subject(memory_id) for memory_id in self.ids]

@@ -263,6 +263,9 @@ class Memory(Model):
 
 
 class MemoryDetails(Memory, Reply):
+    """After an update, `position` is that of its event."""
+
+    position: int | None = None
     links: list[Link] = Field(default_factory=list)
     links_omitted: int = 0
 

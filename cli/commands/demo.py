@@ -6,7 +6,7 @@ import shutil
 import signal
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import chdir, suppress
 from typing import Annotated
 
 import typer
@@ -44,7 +44,8 @@ def demo(
 
 def _show(folder: str, opens: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
+    # Elsewhere, the sample errors would take the branch and diff of the user's own repository.
+    with suppress(KeyboardInterrupt), chdir(folder):
         fill(folder)
         show_dashboard(folder, 0, opens=opens)
         print("\nThe agents keep at it. Ctrl-C ends the demo and removes its store.", flush=True)

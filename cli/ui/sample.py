@@ -27,9 +27,9 @@ PAUSE_SECONDS = 6
 def fill(home: str) -> None:
     team = {name: connect(name, home=home, project="shop") for name in ("planner", "builder", "reviewer", "tester")}
     _remember(team)
-    _work(team)
     _fail_and_fix(team["builder"], team["tester"])
     team["planner"].dream_run()
+    _work(team)
 
 
 def keep_busy(home: str) -> None:

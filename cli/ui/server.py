@@ -1,4 +1,4 @@
-"""Serves the dashboard from the server's own process, on loopback, from the first `mindbus ui` until the server ends."""
+"""Serves the dashboard on loopback from the server's own process, once `mindbus ui` has asked for it."""
 
 import secrets
 import socket

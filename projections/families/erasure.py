@@ -20,6 +20,7 @@ def erase(db: sqlite3.Connection, record: Record, event: MemoriesErased) -> None
         db.execute("INSERT OR IGNORE INTO erasures VALUES (?, ?)", (record.position, position))
         ends = "(SELECT memory FROM mentions WHERE position = ?1)"
         db.execute(f"UPDATE links SET evidence = NULL WHERE source IN {ends} AND target IN {ends}", (position,))
+    db.executemany("UPDATE agents SET profile = '{}' WHERE id = ?", [(agent,) for agent in event.profiles])
     for memory_id in event.ids:
         for (key,) in db.execute("SELECT key FROM memories WHERE id = ?", (memory_id,)).fetchall():
             db.execute("INSERT OR IGNORE INTO erasures VALUES (?, ?)", (record.position, key))

@@ -26,6 +26,7 @@ _EMPHASIS = re.compile(r"\b(?:always|now|currently|still|longer|anymore)\b", re.
 _LEAD_IN = re.compile(
     r"^(?:(?:note|fyi|reminder|remember|heads[- ]up|nb)[:,] +|(?:note|remember) that )", re.IGNORECASE
 )
+_LAST_STOP = re.compile(r"(?<=\w)[.。]$")
 _OPPOSITE = re.compile(r"\bdis(?=abl)", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|\w+n't)\b|ない|ません|[不没沒]", re.IGNORECASE)
 
@@ -76,13 +77,22 @@ def statement_of(text: str) -> Statement:
 
 
 def gist_of(text: str) -> str:
-    """Equal only for true repeats: every word, sign and number is the same and in its place, but for the trimmings."""
-    # In code, spacing and case are meaning.
+    """Equal for texts that may be true repeats."""
+    plain = _untrimmed(text)
+    return plain[:1].lower() + plain[1:]
+
+
+def are_repeats(one: str, other: str) -> bool:
+    """Every word, sign and number is the same and in its place. A lead-in may take the first capital with it."""
+    has_lead_in = any(_LEAD_IN.match(text) for text in (one, other))
+    return _untrimmed(one) == _untrimmed(other) or (has_lead_in and gist_of(one) == gist_of(other))
+
+
+def _untrimmed(text: str) -> str:
+    # In code, spacing is meaning.
     if "\n" in text.strip() or len(text) > COMPARED_CHARACTERS:
         return text.strip()
-    words = _LEAD_IN.sub("", normalise(text).strip()).rstrip(".!。 ").split()
-    words[:1] = [word.lower() if word.istitle() else word for word in words[:1]]
-    return " ".join(word for word in words if word != "the")
+    return _LAST_STOP.sub("", " ".join(_LEAD_IN.sub("", text.strip()).split()))
 
 
 def resembling(view: View, text: str) -> dict[str, str]:

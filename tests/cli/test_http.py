@@ -170,15 +170,18 @@ async def test_every_operation_is_served_by_every_interface(http, rest):
             assert asyncio.iscoroutinefunction(getattr(awaiting, name))
     assert WRITTEN_COMMANDS.keys() & OPERATIONS.keys() == {
         "check_inbox",
+        "consolidate",
         "ingest_file",
         "lint",
         "log",
         "remember_many",
         "replay",
         "report",
+        "revert",
         "search",
         "stats",
         "status",
+        "verify",
     }
 
 

@@ -121,13 +121,17 @@ def test_from_cerebro(peer, builder, reviewer):
     assert builder.list_episodes()[0].step_count == 1
 
 
-def test_from_brainctl(peer, builder, reviewer):
+def test_from_brainctl(peer, builder, reviewer, owner, tmp_path):
     assert peer("brainctl", "brainctl.sql") == {}
     assert contents(builder.list_memories(kinds=["note"])) == ["Staging runs Postgres 17"]
     assert len(reviewer.list_memories(kinds=["note"])) == 2
     assert "Alice leads Kiln" in contents(builder.list_memories(kinds=["fact"]))
     kinds = {"note", "event", "entity", "fact", "decision", "task", "trigger", "handoff", "affect"}
     assert builder.memory_health().kinds.keys() == kinds
+    with closing(sqlite3.connect(tmp_path / "peer/store.db")) as db, db:
+        db.execute("UPDATE memories SET content = 'Staging runs Postgres 18' WHERE id = 3")
+    assert owner.import_store(tmp_path / "peer/store.db", source="brainctl").imported == 1
+    assert contents(builder.list_memories(kinds=["note"])) == ["Staging runs Postgres 18"]
 
 
 def test_from_brain(peer, builder):

@@ -33,7 +33,7 @@ def fill(bus, store):
     """Something for every step."""
     ids = [bus.remember(text).id for text in FLAKY + DISTINCT]
     bus.remember("Staging runs Postgres 16", project="kiln")
-    bus.remember("Note: staging runs Postgres 16.", project="loom", tags=["db"])
+    bus.remember("Note: staging runs Postgres 16.", project="kiln", tags=["db"])
     bus.remember("Looked at the logs", salience=0.1)
     bus.remember(POOLS[0], project="kiln")
     bus.remember(POOLS[1], project="loom")
@@ -70,7 +70,7 @@ def test_every_phase_works_without_an_llm_and_undo_restores_recall_and_the_graph
     assert set(DISTINCT) < set(contents(builder.list_memories(limit=100)))
     (schema,) = builder.list_memories(kinds=["schema"])
     assert (schema.status, sorted(contents(builder.memory_neighbors(schema.id)))) == ("extractive", sorted(FLAKY))
-    assert contents(builder.list_memories(project="loom", tags=["db"])) == ["Staging runs Postgres 16"]
+    assert contents(builder.list_memories(tags=["db"])) == ["Staging runs Postgres 16"]
     assert builder.orient().contradictions == len(builder.dream_pending().contradictions) == 3
     dreamt = picture(store, builder)
     assert dreamt != before
@@ -122,6 +122,19 @@ def test_use_takes_a_memory_to_the_cortex_and_disuse_demotes_another(store, buil
     store.clock.ahead += 200 * DAY
     builder.consolidate("decay")
     assert [each.layer for each in builder.list_memories()] == ["working", "cortex"]
+
+
+def test_only_true_repeats_of_one_project_are_merged(builder):
+    pairs = [
+        ("Run git add .", "Run git add"),
+        ("cd ..", "cd ."),
+        ("Compute 5!", "Compute 5"),
+        ("N is the count", "n is the count"),
+    ]
+    builder.remember_many([text for pair in pairs for text in pair])
+    builder.remember("The database is Postgres 14", project="api")
+    builder.remember("The database is Postgres 14.", project="web")
+    assert builder.consolidate("compress").total == 0
 
 
 def test_a_correction_outlives_merges_and_schemas(builder, reviewer):

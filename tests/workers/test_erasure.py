@@ -17,6 +17,7 @@ def store_everywhere(bus):
         bus.remember(f"The {text} {ending}")
     bus.remember(f"Note: the {text} opens the lab.")
     bus.send_message("reviewer", "Thanks", in_reply_to=bus.send_message("reviewer", text).id)
+    bus.register_agent("builder", origin_story=text)
     bus.task_add(text)
     bus.entity_create(SECRET, "service", observations=[text], aliases=[f"{SECRET}-alias"])
     bus.handoff_add(*[text] * 4)
@@ -74,6 +75,8 @@ def test_it_reaches_only_what_was_asked_and_what_is_ones_own(builder, reviewer, 
         builder.delete_memory(theirs, permanent=True)
     assert (builder.erase(project="kiln").count, contents(builder.erase(project="kiln").preview)) == (2, ["In kiln"])
     assert "other agents'" in builder.erase(project="kiln", confirm=True).warnings[0]
+    builder.remember("Theirs", project="kiln")
+    assert "builder stored the text" in reviewer.erase([theirs], dry_run=True).warnings[0]
     assert (contents(reviewer.list_memories()), list(builder.list_memories(deleted=True))) == (
         ["Theirs", "In loom"],
         [],

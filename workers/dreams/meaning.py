@@ -10,7 +10,7 @@ from mindbus.families.knowledge import MemoryDerived
 from mindbus.families.memories import MemoryMerged, MemoryStored, MemoryUpdated
 from mindbus.families.records import MemoryMarked
 from mindbus.projections.forgetting import WORKING_SALIENCE
-from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, statement_of
+from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, are_repeats, statement_of
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.search.terms import terms
 from mindbus.workers.dreams.night import CURRENT, WITH_ALL, Changing, Night, Step
@@ -53,12 +53,31 @@ def _merge(changing: Changing, repeated: tuple[bytes, str]) -> None:
         gist=repeated[0],
         audience=repeated[1],
     )
-    for row in rows[1:]:
-        changing.current(rows[0]["key"])
+    kept: list[sqlite3.Row] = []
+    for row in rows:
+        # The same words can be of two things in two projects, and be corrected in only one.
+        first = next(
+            (
+                each
+                for each in kept
+                if each["project"] == row["project"] and are_repeats(each["content"], row["content"])
+            ),
+            None,
+        )
         is_keeper = changing.view.row("SELECT 1 FROM merges WHERE kept = :key", key=row["key"])
-        if row["stands_alone"] and not is_locked(row, changing.now) and not is_keeper:
-            changing.emit(MemoryMerged(id=row["id"], by=rows[0]["id"]))
-            changing.explain("merged", row["id"], "The same words, but for case, spacing or a lead-in", rows[0]["id"])
+        if (
+            first
+            and row["stands_alone"]
+            and not is_locked(row, changing.now)
+            and not is_keeper
+            and changing.current(first["key"])
+        ):
+            changing.emit(MemoryMerged(id=row["id"], by=first["id"]))
+            changing.explain(
+                "merged", row["id"], "The same words, but for spacing, a last stop or a lead-in", first["id"]
+            )
+        else:
+            kept.append(row)
 
 
 def _topics(night: Night) -> list[tuple[str, str]]:

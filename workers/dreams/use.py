@@ -10,7 +10,7 @@ from mindbus.core.times import DAY
 from mindbus.families.memories import STATEMENT_KINDS, MemoryAdjusted
 from mindbus.projections import lookup
 from mindbus.projections.families.strength import IS_LONG_TERM
-from mindbus.projections.forgetting import WORKING_SALIENCE, Trace, layer_of
+from mindbus.projections.forgetting import AGE_FOR_LONG_TERM, WORKING_SALIENCE, Trace, layer_of
 from mindbus.workers.audiences import fingerprint_of
 from mindbus.workers.dreams.night import CURRENT, Changing, Night, Step
 
@@ -59,7 +59,7 @@ def _boost(changing: Changing, useful: tuple[int, int]) -> None:
         )
         if salience > row["salience"]:
             changing.emit(MemoryAdjusted(id=row["id"], salience=salience))
-            reason = f"Of use {count} time{'s' * (count > 1)}: salience {row['salience']:.2f} to {salience:.2f}"
+            reason = f"Useful {count} time{'s' * (count > 1)}: salience {row['salience']:.2f} to {salience:.2f}"
             changing.explain("boosted", row["id"], reason)
 
 
@@ -105,7 +105,7 @@ def _promote(changing: Changing, key: int) -> None:
     if was == "long_term":
         is_due = trace.weight >= USE_FOR_CORTEX and age >= AGE_FOR_CORTEX and len(trace.uses) > OCCASIONS_FOR_CORTEX
     else:
-        is_due = was != "cortex" and trace.weight >= USE_FOR_LONG_TERM and len(trace.uses) > 1
+        is_due = was != "cortex" and trace.weight >= USE_FOR_LONG_TERM and age >= AGE_FOR_LONG_TERM
     if is_due:
         layer = "cortex" if was == "long_term" else "long_term"
         changing.emit(MemoryAdjusted(id=row["id"], layer=layer, settled_count=row["settled_count"]))

@@ -124,7 +124,8 @@ def dream_report(call: Call, request: GetDreamReport) -> DreamReport:
         run = _found(view, request.run)
         rows, omitted = view.page(
             f"""phase, action, m.id, o.id AS other_id, reason,
-            (SELECT substr(content, 1, {SHOWN_CHARACTERS}) FROM texts WHERE memory = m.key) AS content""",
+            (SELECT substr(content, 1, {SHOWN_CHARACTERS}) FROM texts WHERE memory = m.key) AS content,
+            (SELECT substr(content, 1, {SHOWN_CHARACTERS}) FROM texts WHERE memory = o.key) AS other_content""",
             dreams.CHANGES,
             "c.position",
             limit=request.limit,

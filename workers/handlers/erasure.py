@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from mindbus.core.events import Event
 from mindbus.errors import InvalidInput
+from mindbus.families.agents import AgentRegistered
 from mindbus.families.erasure import Erase, Erased, MemoriesErased
 from mindbus.families.failures import FixAttempted
 from mindbus.families.handoffs import Brief
@@ -35,22 +37,25 @@ def erase(call: Call, request: Erase) -> Erased:
     with call.view() as view:
         keys, asides = _matching(call, view, request, selection) if is_filtered else ([], [])
         if is_filtered and (request.dry_run or not request.confirm):
-            return _preview(call, view, keys, len(asides))
+            return _preview(call, view, keys, len(asides), request.containing)
         ids = [each["id"] for each in lookup.describe(view, keys, 0)] if is_filtered else request.memory_ids
     return erase_for_good(call, ids, asides)
 
 
 def erase_for_good(call: Call, memory_ids: Sequence[str], asides: Sequence[int] = ()) -> Erased:
     texts: list[str] = []
+    events = [record.event for record in read_records(call.service.log, asides)]
+    profiles = [event.agent_id for event in events if isinstance(event, AgentRegistered)]
 
     def decide(decision: Decision) -> Erased:
         rows = [decision.memory(memory_id, or_deleted=True) for memory_id in memory_ids]
         for row in rows:
             decision.require_owner(row, "erase")
+            _warn_of_other_writers(call, decision.view, row)
         texts[:] = [row["content"] for row in rows[:PREVIEWED]]
         going = [row["id"] for row in erasure.with_derived(decision.view, [row["key"] for row in rows])]
         if going or asides:
-            decision.emit(MemoriesErased(ids=going, asides=list(asides)))
+            decision.emit(MemoriesErased(ids=going, asides=list(asides), profiles=profiles))
         return Erased(is_done=True, count=len(going) + len(asides))
 
     erased = call.commit(Erased, decide)
@@ -78,10 +83,13 @@ def _matching(call: Call, view: View, request: Erase, selection: Selection) -> t
     asides = []
     if request.containing:
         holders = set()
-        for record in read_records(call.service.log, positions_about(view, [row["key"] for row in rows])):
+        positions = positions_about(view, [row["key"] for row in rows])
+        if not (selection.is_narrow or request.memory_ids):
+            positions.update(row[0] for row in view.rows("SELECT position FROM events WHERE type = 'agent.registered'"))
+        for record in read_records(call.service.log, positions):
             if not _holds(event := record.event, request.containing):
                 continue
-            if isinstance(event, LinkSet | FixAttempted):
+            if isinstance(event, LinkSet | FixAttempted | AgentRegistered):
                 asides += [record.position] * (view.sees_all or record.agent == call.agent)
             elif isinstance(event, MemoryEvent):
                 holders.add(event.id)
@@ -105,11 +113,27 @@ def _holds(event: Event, text: str) -> bool:
     return holds(event.model_dump(include=set(event.erasable) - {"fingerprint"}))
 
 
-def _preview(call: Call, view: View, keys: list[int], asides: int) -> Erased:
+def _warn_of_other_writers(call: Call, view: View, row: Any) -> None:
+    writers = [name for name in lookup.other_writers(view, row["key"]) if name != row["author"]]
+    if writers and len(call.warnings) < PREVIEWED:
+        call.warn(f"{', '.join(writers)} stored the text of {row['id']} too, and it goes for them as well.")
+
+
+def _preview(call: Call, view: View, keys: list[int], asides: int, containing: str | None) -> Erased:
     going = [row["key"] for row in erasure.with_derived(view, keys)]
-    shown = [
-        Brief.model_validate(each | {"content": each["content"][:PREVIEW_CHARACTERS]})
-        for each in lookup.describe(view, going[:PREVIEWED], call.now())
-    ]
-    warnings = ["Nothing was erased. Call again with confirm to erase these."] * bool(going or asides)
-    return Erased(is_done=False, count=len(going) + asides, preview=shown, warnings=warnings)
+    shown = []
+    for each in lookup.describe(view, going[:PREVIEWED], call.now()):
+        _warn_of_other_writers(call, view, each)
+        is_elsewhere = containing and containing.casefold() not in each["content"].casefold()
+        why = (
+            "derived"
+            if each["key"] not in keys
+            else "matched by a tag, detail or earlier version"
+            if is_elsewhere
+            else None
+        )
+        shown.append(Brief.model_validate(each | {"content": each["content"][:PREVIEW_CHARACTERS], "status": why}))
+    if asides:
+        call.warn(f"{asides:,} of these are links' evidence, notes on attempts or agents' profiles, which are emptied.")
+    call.warn("Nothing was erased. Call again with confirm to erase these." if going or asides else "Nothing matches.")
+    return Erased(is_done=False, count=len(going) + asides, preview=shown)

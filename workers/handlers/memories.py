@@ -91,7 +91,7 @@ def update_memory(call: Call, request: UpdateMemory) -> MemoryDetails:
         return _receipt(decision, row, withdraws="audience" in changes)
 
     receipt = call.commit(Receipt, decide)
-    return _details(call, receipt.id).model_copy(update={"warnings": receipt.warnings})
+    return _details(call, receipt.id).model_copy(update={"warnings": receipt.warnings, "position": receipt.position})
 
 
 @handles

@@ -223,7 +223,11 @@ def revert(call: Call, request: Revert) -> Reverted:
             (event, lookup.find(decision.view, event.memory_ids()[0], or_deleted=True)) for event in decision.events
         ]
         reversals[keys[0]] = [
-            Reversal(type=event.name, id=row["id"], content=row["content"][:SHOWN_CHARACTERS])
+            Reversal(
+                type=event.name,
+                id=row["id"],
+                content=(getattr(event, "content", None) or row["content"])[:SHOWN_CHARACTERS],
+            )
             for event, row in rows
             if row
         ]

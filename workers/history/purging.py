@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import redis
 
 from mindbus.core.fields import OWNER
+from mindbus.families.agents import AgentRegistered
 from mindbus.families.failures import FixAttempted
 from mindbus.families.links import LinkSet
 from mindbus.families.memories import FingerprintedEvent, MemoryEvent, text_subject
@@ -30,7 +31,9 @@ def purge_redis(service: "Service", after: int) -> None:
     for record in read_records(log, positions):
         event = record.event
         # A reply mentions what it answers, and a file its pieces, but their text is their own.
-        if isinstance(event, LinkSet | FixAttempted) or (isinstance(event, MemoryEvent) and event.id in ids):
+        if isinstance(event, LinkSet | FixAttempted | AgentRegistered) or (
+            isinstance(event, MemoryEvent) and event.id in ids
+        ):
             going.append(record.position)
             if isinstance(event, FingerprintedEvent) and event.fingerprint:
                 subjects.append(text_subject(event.fingerprint))

@@ -28,8 +28,12 @@ function address() {
 
 function explained(error) {
   if (!(error instanceof Refusal)) return empty("Disconnected", DISCONNECTED);
-  if (error.code === "unauthenticated") return empty("Not signed in", "Run `mindbus ui`, and open the link that it prints.");
-  return empty(error.code === "not_found" && clock.asOf ? "That was not there yet" : "That cannot be shown", error.message);
+  if (error.code === "unauthenticated")
+    return empty("Not signed in", "Run `mindbus ui`, and open the link that it prints.");
+  return empty(
+    error.code === "not_found" && clock.asOf ? "That was not there yet" : "That cannot be shown",
+    error.message,
+  );
 }
 
 async function draw() {
@@ -44,7 +48,9 @@ async function draw() {
   const focusedId = document.activeElement.id;
   main.replaceChildren(h("h1", null, title), ...present(content));
   // Drawing again must not take the keyboard's place away.
-  (focused < 0 ? main.querySelector("[autofocus]") : (document.getElementById(focusedId) ?? stops()[focused]))?.focus({ preventScroll: true });
+  (focused < 0 ? main.querySelector("[data-first]") : (document.getElementById(focusedId) ?? stops()[focused]))?.focus({
+    preventScroll: true,
+  });
   main.dataset.view = name;
   main.removeAttribute("aria-busy");
   document.title = `${title} · mindbus`;
@@ -67,9 +73,12 @@ async function travelTo(position) {
 
 async function labelMoment() {
   const position = Number(slider.value);
-  const events = position < Number(slider.max) ? await call("log", { after: position - 1, limit: 1 }).catch(() => null) : null;
+  const events =
+    position < Number(slider.max) ? await call("log", { after: position - 1, limit: 1 }).catch(() => null) : null;
   if (position !== Number(slider.value)) return;
-  moment.textContent = events?.items.length ? `${fullTime(events.items[0].at)} · event ${position.toLocaleString()}` : "Now";
+  moment.textContent = events?.items.length
+    ? `${fullTime(events.items[0].at)} · event ${position.toLocaleString()}`
+    : "Now";
   slider.ariaValueText = moment.textContent;
 }
 
@@ -103,12 +112,18 @@ function applyTheme(theme) {
 }
 
 function onKey(event) {
-  if (event.target.closest("input:not([type=range]), textarea, select, dialog") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (
+    event.target.closest("input:not([type=range]), textarea, select, dialog") ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey
+  )
+    return;
   const link = document.querySelectorAll("nav a")[event.key === "/" ? 1 : Number(event.key) - 1];
   if (link) {
     event.preventDefault();
     location.hash = link.hash;
-    main.querySelector("[autofocus]")?.focus();
+    main.querySelector("[data-first]")?.focus();
   }
 }
 

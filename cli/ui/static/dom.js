@@ -42,18 +42,31 @@ export function time(iso) {
 }
 
 export function agent(name) {
-  const hue = [...name].reduce((sum, character) => (sum * 31 + character.codePointAt(0)) % 360, 0);
+  const hue = [...name].reduce((sum, character) => (sum * 137 + 53 * character.codePointAt(0)) % 359, 0);
   const dot = h("span.dot", { style: { background: `oklch(0.68 0.14 ${hue})` } });
   return h("span.agent", null, dot, { "mindbus.dream": "a dream", "mindbus.owner": "you" }[name] ?? name);
 }
 
 export const badge = (text, tone = "plain") => text && h(`span.badge.${tone}`, null, text);
-export const memoryLink = (id, text, length = 280) => h("a.memory", { href: route("memory", { id }) }, cut(text, length));
-export const meta = (...parts) => h("div.meta", null, present(parts).map((part) => (part instanceof Node ? part : h("span", null, part))));
+export const memoryLink = (id, text, length = 280) =>
+  h("a.memory", { href: route("memory", { id }) }, cut(text, length));
+export const meta = (...parts) =>
+  h(
+    "div.meta",
+    null,
+    present(parts).map((part) => (part instanceof Node ? part : h("span", null, part))),
+  );
 export const empty = (what, remedy) => h("p.empty", null, h("strong", null, what), remedy);
-export const panel = (title, ...children) => h("section.panel", { "aria-label": title }, h("h2", null, title), children);
+export const panel = (title, ...children) =>
+  h("section.panel", { "aria-label": title }, h("h2", null, title), children);
 export const rows = (items, render, otherwise) =>
-  items.length ? h("ul.rows", null, items.map((item) => h("li", null, render(item)))) : otherwise;
+  items.length
+    ? h(
+        "ul.rows",
+        null,
+        items.map((item) => h("li", null, render(item))),
+      )
+    : otherwise;
 export const more = (omitted) => omitted > 0 && h("p.muted", null, `${omitted.toLocaleString()} more not shown.`);
 export const columns = (main, side) => h("div.columns", null, h("div.stack", null, main), h("div.stack", null, side));
 export const field = (label, control) => h("label.field", null, h("span", null, label), control);
@@ -69,7 +82,10 @@ export function select(name, options, chosen, properties) {
 export function filters(view, ...controls) {
   const apply = (event) => {
     event.preventDefault();
-    location.hash = route(view, [...new FormData(event.currentTarget)].filter(([, value]) => value));
+    location.hash = route(
+      view,
+      [...new FormData(event.currentTarget)].filter(([, value]) => value),
+    );
   };
   const onchange = (event) => event.target.matches("select") && apply(event);
   return h("form.filters", { onsubmit: apply, onchange }, controls);
@@ -77,13 +93,20 @@ export function filters(view, ...controls) {
 
 export function confirmed(title, explanation, action) {
   return new Promise((resolve) => {
-    const button = (text, properties) => h("button", { type: "button", onclick: () => dialog.close(text), ...properties }, text);
+    const button = (text, properties) =>
+      h("button", { type: "button", onclick: () => dialog.close(text), ...properties }, text);
     const buttons = h("div.actions", null, button("Cancel", { autofocus: true }), button(action, { class: "danger" }));
     const onclose = () => {
       dialog.remove();
       resolve(dialog.returnValue === action);
     };
-    const dialog = h("dialog", { onclose, "aria-label": title }, h("h2", null, title), h("p", null, explanation), buttons);
+    const dialog = h(
+      "dialog",
+      { onclose, "aria-label": title },
+      h("h2", null, title),
+      h("p", null, explanation),
+      buttons,
+    );
     document.body.append(dialog);
     dialog.showModal();
   });

@@ -29,5 +29,9 @@ export function action(label, work, properties) {
     }
   }
   const isPast = clock.asOf !== null;
-  return h("button", { type: "button", onclick, disabled: isPast, title: isPast && "The past cannot be changed", ...properties }, label);
+  return h(
+    "button",
+    { type: "button", onclick, disabled: isPast, title: isPast && "The past cannot be changed", ...properties },
+    label,
+  );
 }

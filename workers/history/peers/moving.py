@@ -10,6 +10,7 @@ from mindbus.core.operations import OPERATIONS
 from mindbus.core.replies import Reply
 from mindbus.errors import MindbusError, Unavailable
 from mindbus.families.backups import Imported, ItemImported, Skipped
+from mindbus.projections import lookup
 from mindbus.projections.families import backups
 from mindbus.workers.call import Call, Caller
 from mindbus.workers.decision import Decision
@@ -23,6 +24,7 @@ READERS: dict[str, Callable[[Path], Iterator[Item]]] = {
     "mem0": mem0.read,
     "mcp-memory": mcp_memory.read,
 }
+_SUPERSEDING = {"remember": "supersedes", "memory_add": "supersedes_id", "decision_add": "supersedes"}
 MOST_REASONS = 50
 NAMED = 5
 
@@ -30,7 +32,7 @@ NAMED = 5
 def move_in(call: Call, peer: str, path: Path) -> Imported:
     """All is read before anything is stored, so a store that is damaged changes nothing."""
     items = list(READERS[peer](path))
-    reply = Imported()
+    reply, entities = Imported(), set[str]()
     became: dict[tuple[str, str], str] = {}
     left: dict[tuple[str, str], list[str]] = defaultdict(list)
     with call.service.jobs.showing("import_store", "items", len(items)) as progress:
@@ -40,14 +42,20 @@ def move_in(call: Call, peer: str, path: Path) -> Imported:
             if not item.operation or arguments is None:
                 left[item.table, item.reason or "what it refers to was not imported"].append(str(item.key))
                 continue
-            origin = short_hash(ascii([peer, item.table, item.key, item.at, item.agent, arguments]))
+            identity = short_hash(ascii([peer, item.table, item.key, item.at, item.agent]))
+            origin = short_hash(ascii([identity, arguments]))
             with call.view() as view:
-                memory_id = backups.imported_as(view, origin)
+                memory_id, earlier = (backups.imported_as(view, each) for each in (origin, identity))
+                if earlier and item.operation in _SUPERSEDING and lookup.find(view, earlier):
+                    arguments[_SUPERSEDING[item.operation]] = earlier
             reply.already_there += memory_id is not None
             try:
                 if memory_id is None:
-                    memory_id = _store(call, peer, item, arguments, origin)
+                    memory_id = _store(call, peer, item, arguments, [origin, identity])
                     reply.imported += 1
+                if item.operation == "entity_create" and memory_id in entities:
+                    call.warn(f"The entity {item.key!r:.60} joined another, whose name differs only in case.")
+                entities.update([memory_id] * (item.operation == "entity_create"))
                 became[item.table, str(item.key)] = memory_id
             except Unavailable:
                 raise
@@ -69,17 +77,18 @@ def _resolved(item: Item, became: dict[tuple[str, str], str]) -> dict[str, Any] 
     return arguments
 
 
-def _store(call: Call, peer: str, item: Item, arguments: dict[str, Any], origin: str) -> str:
+def _store(call: Call, peer: str, item: Item, arguments: dict[str, Any], origins: list[str]) -> str:
     operation = OPERATIONS[item.operation or ""]
     at = min(item.at or call.now(), call.now())
-    caller = Caller(agent_name(item.agent, peer), at=at, is_remote=True, request_id=origin)
+    caller = Caller(agent_name(item.agent, peer), at=at, is_remote=True, request_id=origins[0])
     stored: Any = call.service.perform(Call(call.service, caller, operation.name), operation, arguments)
     for warning in stored.warnings:
         if "redacted" in warning:
             call.warn("Secrets were redacted in some items.")
 
     def note(decision: Decision) -> Reply:
-        decision.emit(ItemImported(origin=origin, id=stored.id))
+        for origin in origins:
+            decision.emit(ItemImported(origin=origin, id=stored.id))
         return Reply()
 
     Call(call.service, Caller(call.agent, at=at), call.operation).commit(Reply, note, hopeful=True)

@@ -7,6 +7,8 @@ import { describe } from "./search.js";
 
 const AT_ONCE = 12;
 const LINK_LENGTH = 190;
+// Labels are wide and low, and so is the layout.
+const WIDER = 1.35;
 const MARGIN = { x: 105, y: 55 };
 
 /** Springs along the links and repulsion between all, from where the nodes stand. */
@@ -14,11 +16,18 @@ function settle(nodes, links) {
   for (let heat = 1; heat > 0.01; heat *= 0.97) {
     const move = (one, other, force) => {
       const [dx, dy] = [other.x - one.x, other.y - one.y];
-      const distance = Math.hypot(dx, dy) || 1;
+      const distance = Math.hypot(dx / WIDER, dy * WIDER) || 1;
       const step = (Math.max(-20, Math.min(20, force(distance))) * heat) / distance;
-      [one.x, one.y, other.x, other.y] = [one.x + dx * step, one.y + dy * step, other.x - dx * step, other.y - dy * step];
+      [one.x, one.y, other.x, other.y] = [
+        one.x + dx * step,
+        one.y + dy * step,
+        other.x - dx * step,
+        other.y - dy * step,
+      ];
     };
-    nodes.forEach((one, index) => nodes.slice(index + 1).forEach((other) => move(one, other, (distance) => -90_000 / distance ** 2)));
+    nodes.forEach((one, index) =>
+      nodes.slice(index + 1).forEach((other) => move(one, other, (distance) => -90_000 / distance ** 2)),
+    );
     for (const link of links) move(link.from, link.to, (distance) => (distance - LINK_LENGTH) * 0.08);
   }
 }
@@ -26,8 +35,20 @@ function settle(nodes, links) {
 function drawLink({ from, to, name, weight }) {
   const along = (share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
   const [tip, middle] = [along(1 - 18 / Math.hypot(to.x - from.x, to.y - from.y)), along(0.5)];
-  const line = { x1: from.x, y1: from.y, x2: tip.x, y2: tip.y, "stroke-width": 1 + 4 * weight, "marker-end": "url(#arrow)" };
-  return svg("g", { class: `link ${name === "contradicts" || name === "conflict" ? "bad" : ""}` }, svg("line", line), svg("text", middle, `${words(name)} ${weight.toFixed(2)}`));
+  const line = {
+    x1: from.x,
+    y1: from.y,
+    x2: tip.x,
+    y2: tip.y,
+    "stroke-width": 1 + 4 * weight,
+    "marker-end": "url(#arrow)",
+  };
+  return svg(
+    "g",
+    { class: `link ${name === "contradicts" || name === "conflict" ? "bad" : ""}` },
+    svg("line", line),
+    svg("text", middle, `${words(name)} ${weight.toFixed(2)}`),
+  );
 }
 
 class Neighbourhood {
@@ -50,16 +71,28 @@ class Neighbourhood {
     for (const each of found.items) {
       const other = this.add(each, node);
       const [from, to] = each.direction === "out" ? [node, other] : [other, node];
-      this.links.set([node.memory.id, each.id].sort().join(), { from, to, name: each.relation ?? each.link_type, weight: each.weight });
+      this.links.set([node.memory.id, each.id].sort().join(), {
+        from,
+        to,
+        name: each.relation ?? each.link_type,
+        weight: each.weight,
+      });
     }
     settle([...this.nodes.values()], [...this.links.values()]);
     this.draw(node);
-    const linked = (each) => [memoryLink(each.id, each.content, 90), meta(badge(words(each.relation ?? each.link_type)), each.weight.toFixed(2))];
+    const linked = (each) => [
+      memoryLink(each.id, each.content, 90),
+      meta(badge(words(each.relation ?? each.link_type)), each.weight.toFixed(2)),
+    ];
     this.details.replaceChildren(
       ...present([
         memoryLink(node.memory.id, node.memory.content),
         describe(node.memory),
-        rows(found.items, linked, empty("It has no links", "Agents link memories with `associate`, and dreams do too.")),
+        rows(
+          found.items,
+          linked,
+          empty("It has no links", "Agents link memories with `associate`, and dreams do too."),
+        ),
         more(found.omitted),
         found.omitted > 0 && h("button", { type: "button", onclick: () => this.choose(node) }, "Show more"),
       ]),
@@ -90,22 +123,48 @@ class Neighbourhood {
           onkeydown: (event) => event.key === "Enter" && this.choose(node),
         },
         svg("title", null, cut(node.memory.content, 300)),
+        svg("rect", { x: -60, y: -16, width: 120, height: 52 }),
         svg("circle", { r: 11 }),
         svg("text", { y: 29 }, cut(node.memory.content, /[\u3000-\u9fff]/.test(node.memory.content) ? 14 : 28)),
       );
-    const arrow = { id: "arrow", viewBox: "0 0 10 10", refX: 7, refY: 5, markerWidth: 12, markerHeight: 12, markerUnits: "userSpaceOnUse", orient: "auto" };
+    const arrow = {
+      id: "arrow",
+      viewBox: "0 0 10 10",
+      refX: 7,
+      refY: 5,
+      markerWidth: 12,
+      markerHeight: 12,
+      markerUnits: "userSpaceOnUse",
+      orient: "auto",
+    };
     this.canvas.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
     // Too large a graph scrolls, rather than shrinking its words away.
     Object.assign(this.canvas.style, { minWidth: `${width * 0.7}px`, maxWidth: `${width * 1.15}px` });
-    this.canvas.replaceChildren(svg("marker", arrow, svg("path", { d: "M0 0 10 5 0 10z" })), ...[...this.links.values()].map(drawLink), ...nodes.map(drawNode));
+    this.canvas.replaceChildren(
+      svg("marker", arrow, svg("path", { d: "M0 0 10 5 0 10z" })),
+      ...[...this.links.values()].map(drawLink),
+      ...nodes.map(drawNode),
+    );
   }
 }
 
 async function startingPoints() {
   const { items } = await read("log", { types: ["link.set"], limit: 60 });
-  const linked = new Map(items.toReversed().filter((event) => event.about).map(({ about }) => [about.id, about]));
+  const linked = new Map(
+    items
+      .toReversed()
+      .filter((event) => event.about)
+      .map(({ about }) => [about.id, about]),
+  );
   const start = (each) => h("a.memory", { href: route("graph", { id: each.id }) }, cut(each.content, 160));
-  return panel("Start from a memory that was linked lately", rows([...linked.values()].slice(0, 15), start, empty("Nothing is linked yet", "Any memory's page has a Graph button.")));
+  return panel(
+    "Start from a memory that was linked lately",
+    rows(
+      [...linked.values()].slice(0, 15),
+      start,
+      empty("Nothing is linked yet", "Any memory's page has a Graph button."),
+    ),
+  );
 }
 
 export async function graph({ id }) {
@@ -113,5 +172,10 @@ export async function graph({ id }) {
   const neighbourhood = new Neighbourhood();
   await neighbourhood.expand(neighbourhood.add(await read("get_memory", { memory_id: id })));
   const hint = h("p.muted", null, "Choose a memory to add its links. A thicker line is a stronger link.");
-  return h("div.columns", null, panel("Neighbourhood", hint, h("div.scrolling", null, neighbourhood.canvas)), panel("Chosen", neighbourhood.details));
+  return h(
+    "div.columns",
+    null,
+    panel("Neighbourhood", hint, h("div.scrolling", null, neighbourhood.canvas)),
+    panel("Chosen", neighbourhood.details),
+  );
 }

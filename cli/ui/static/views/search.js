@@ -29,11 +29,19 @@ function hit(memory, mostPoints) {
   const why = memory.explanation;
   const points = Object.entries(why.points).filter(([, value]) => Math.abs(value) >= LEAST_SHOWN_POINTS);
   const signals = [
-    points.map(([name, value]) => bar(name, value / mostPoints, `${value > 0 ? "+" : ""}${value.toFixed(1)}`, value > 0 ? "good" : "bad")),
+    points.map(([name, value]) =>
+      bar(name, value / mostPoints, `${value > 0 ? "+" : ""}${value.toFixed(1)}`, value > 0 ? "good" : "bad"),
+    ),
     bar("strength", why.strength, why.strength.toFixed(2), "plain"),
   ];
   const score = h("span.score", { title: "Score" }, memory.score.toFixed(2));
-  return h("div.hit", null, score, h("div", null, memoryLink(memory.id, memory.content), describe(memory)), h("div.bars", null, signals));
+  return h(
+    "div.hit",
+    null,
+    score,
+    h("div", null, memoryLink(memory.id, memory.content), describe(memory)),
+    h("div.bars", null, signals),
+  );
 }
 
 async function results({ q, as: viewer, project, show }) {
@@ -42,7 +50,11 @@ async function results({ q, as: viewer, project, show }) {
     const listing = await read("list_memories", { ...scope, deleted: show === "deleted", limit: 50 });
     const listed = (memory) => [memoryLink(memory.id, memory.content), describe(memory)];
     const nothing = empty("No memories here", "Store one with `mindbus remember`, or choose another filter.");
-    return panel(show === "deleted" ? "Deleted memories" : "Latest memories of all agents", rows(listing.items, listed, nothing), more(listing.omitted));
+    return panel(
+      show === "deleted" ? "Deleted memories" : "Latest memories of all agents",
+      rows(listing.items, listed, nothing),
+      more(listing.omitted),
+    );
   }
   const hits = await recallAs(viewer, { ...scope, query: q, top_k: 15, explain: true });
   const mostPoints = Math.max(1, ...hits.items.flatMap((each) => Object.values(each.explanation.points)));
@@ -55,14 +67,32 @@ async function results({ q, as: viewer, project, show }) {
 
 export async function search(values) {
   const [found, agents, projects] = await Promise.all([results(values), call("list_agents"), call("list_projects")]);
-  const query = h("input", { type: "search", name: "q", id: "query", value: values.q, autofocus: true, placeholder: "Ask as an agent would" });
+  const query = h("input", {
+    type: "search",
+    name: "q",
+    id: "query",
+    value: values.q,
+    "data-first": true,
+    placeholder: "Ask as an agent would",
+  });
   return [
     filters(
       "search",
       h("label.field.wide", null, h("span", null, "Question"), query),
       field("As", select("as", [["", "The owner"], ...agents.items.map((each) => each.id)], values.as)),
       field("Project", select("project", [["", "All"], ...projects.items], values.project)),
-      field("Show", select("show", [["", "Current"], ["all", "Also replaced and archived"], ["deleted", "Deleted"]], values.show)),
+      field(
+        "Show",
+        select(
+          "show",
+          [
+            ["", "Current"],
+            ["all", "Also replaced and archived"],
+            ["deleted", "Deleted"],
+          ],
+          values.show,
+        ),
+      ),
       h("button.primary", { type: "submit" }, "Recall"),
     ),
     found,

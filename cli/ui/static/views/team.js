@@ -15,12 +15,22 @@ function card(task) {
   const holder = task.holder ?? task.completed_by ?? task.assignee;
   const waiting = task.waiting_on.length > 0 && `waits for ${plural(task.waiting_on.length, "task")}`;
   const state = ["blocked", "cancelled"].includes(task.status) && badge(task.status);
-  return h("li.card", null, memoryLink(task.id, task.title, 120), meta(badge(task.priority, TONES[task.priority]), state, holder && agent(holder), waiting));
+  return h(
+    "li.card",
+    null,
+    memoryLink(task.id, task.title, 120),
+    meta(badge(task.priority, TONES[task.priority]), state, holder && agent(holder), waiting),
+  );
 }
 
 function lane([name, belongs], tasks) {
   const cards = tasks.filter(belongs).map(card);
-  return h("section", { "aria-label": name }, h("h3", null, name, " ", h("span.muted", null, cards.length)), h("ul.cards", null, cards));
+  return h(
+    "section",
+    { "aria-label": name },
+    h("h3", null, name, " ", h("span.muted", null, cards.length)),
+    h("ul.cards", null, cards),
+  );
 }
 
 function titleOf(message) {
@@ -30,19 +40,43 @@ function titleOf(message) {
 
 function said(message) {
   const readers = message.receipts.filter((receipt) => receipt.read_at).map((receipt) => receipt.agent);
-  const state = readers.length ? badge(`read by ${readers.join(", ")}`, "good") : badge(message.receipts.length ? "delivered" : "unread", "warn");
+  const state = readers.length
+    ? badge(`read by ${readers.join(", ")}`, "good")
+    : badge(message.receipts.length ? "delivered" : "unread", "warn");
   return [meta(agent(message.sender), time(message.sent_at), state), memoryLink(message.id, message.content, 600)];
 }
 
 export async function team() {
-  const [tasks, messages, leases] = await Promise.all([read("task_list", { limit: 200 }), read("list_messages", { limit: 100 }), read("lease_list")]);
-  const conversations = [...Map.groupBy(messages.items, titleOf)].map(([title, each]) => [h("h3", null, title), rows(each.toReversed(), said)]);
-  const board = h("div.board", null, Object.entries(LANES).map((each) => lane(each, tasks.items)));
-  const lease = (each) => [h("code", null, each.path), meta(agent(each.holder), each.project, h("span", null, "until ", time(each.expires_at)))];
+  const [tasks, messages, leases] = await Promise.all([
+    read("task_list", { limit: 200 }),
+    read("list_messages", { limit: 100 }),
+    read("lease_list"),
+  ]);
+  const conversations = [...Map.groupBy(messages.items, titleOf)].map(([title, each]) => [
+    h("h3", null, title),
+    rows(each.toReversed(), said),
+  ]);
+  const board = h(
+    "div.board",
+    null,
+    Object.entries(LANES).map((each) => lane(each, tasks.items)),
+  );
+  const lease = (each) => [
+    h("code", null, each.path),
+    meta(agent(each.holder), each.project, h("span", null, "until ", time(each.expires_at))),
+  ];
   return [
-    panel("Tasks", tasks.items.length ? board : empty("No tasks", "Agents add them with `task_add`."), more(tasks.omitted)),
+    panel(
+      "Tasks",
+      tasks.items.length ? board : empty("No tasks", "Agents add them with `task_add`."),
+      more(tasks.omitted),
+    ),
     columns(
-      panel("Conversations", conversations.length ? conversations : empty("No messages", "Agents write with `send_message`."), more(messages.omitted)),
+      panel(
+        "Conversations",
+        conversations.length ? conversations : empty("No messages", "Agents write with `send_message`."),
+        more(messages.omitted),
+      ),
       panel("Leases", rows(leases.items, lease, empty("No file is held")), more(leases.omitted)),
     ),
   ];
