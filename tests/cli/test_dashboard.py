@@ -107,7 +107,7 @@ def test_a_memory_is_edited_shared_deleted_restored_and_erased(page, filled):
         assert bus.get_memory(note).content
         press(page, "Erase…")
         press(page, answer)
-    expect(page.get_by_role("status")).to_contain_text("Erased")
+    expect(page.locator("#notice")).to_contain_text("Erased")
     assert files_holding(filled.path, "zqxjkwv") == []
 
 
@@ -216,7 +216,7 @@ def test_signing_in_an_empty_store_and_a_lost_server(browser, real):
         expect(late.locator("body")).to_contain_text("This link has been used")
         expect(late.locator("main")).to_contain_text("Not signed in")
         real.stop()
-        expect(page.get_by_role("status")).to_contain_text("does not answer")
+        expect(page.locator("#notice")).to_contain_text("does not answer")
 
 
 def test_other_origins_and_hosts_are_refused(filled):
