@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.support import milliseconds, print_table, print_timings, scratch_home
 from mindbus import connect
-from mindbus.core.fields import MAX_TEXT_BYTES
+from mindbus.core.limits import MAX_TEXT_BYTES
 from mindbus.redaction import redact
 from mindbus.workers.failures.commands import read_command
 from mindbus.workers.failures.parsers import parse

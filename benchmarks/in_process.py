@@ -6,7 +6,8 @@ from contextlib import closing
 
 from mindbus import Client
 from mindbus.client.protocol import encode_arguments
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
+from mindbus.core.operations import OPERATIONS
 from mindbus.core.times import system_clock
 from mindbus.workers.call import Call, Caller
 from mindbus.workers.dreams.dreamer import Dreamer
@@ -38,7 +39,9 @@ class DirectTransport:
     def call(self, operation, arguments):
         service = self.service()
         call = Call(service, Caller(self.agent, **self.caller), operation.name)
-        return service.perform(call, operation, json.loads(encode_arguments(arguments))).model_dump_json()
+        return service.perform(
+            call, OPERATIONS[operation.name], json.loads(encode_arguments(arguments))
+        ).model_dump_json()
 
     def close(self):
         pass

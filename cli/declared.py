@@ -2,15 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
+from mindbus.cli.outlines import outlines
 from mindbus.cli.reading import STANDARD_INPUT, read_standard_input
 from mindbus.cli.session import AgentOption, LongAgentOption, LongOutputOption, OutputOption, Session
-from mindbus.core.operations import AnyOperation
-from mindbus.core.parameters import Parameter, parameters_of
+from mindbus.core.outlines import Parameter
 
 Runner = Callable[..., None]
 KEYWORD = inspect.Parameter.KEYWORD_ONLY
@@ -29,7 +28,7 @@ SHORT_FORMS = {
 
 
 def command_for(
-    operation: AnyOperation,
+    name: str,
     run: Runner | None = None,
     extras: Sequence[inspect.Parameter] = (),
     flags: Mapping[str, str] | None = None,
@@ -39,8 +38,8 @@ def command_for(
 
     `flags` replaces the usual short forms, and makes each parameter that it names an option.
     """
-    defaults = defaults or {}
-    parameters = [replace(each, default=defaults.get(each.name, each.default)) for each in parameters_of(operation)]
+    operation, defaults = outlines()[name], defaults or {}
+    parameters = [each._replace(default=defaults.get(each.name, each.default)) for each in operation.parameters]
 
     def command(_context: typer.Context, _agent: str | None, _output: Any, **given: Any) -> None:
         session = Session.of(_context, _output, _agent)

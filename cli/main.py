@@ -14,8 +14,8 @@ import typer
 from typer.core import TyperGroup
 
 from mindbus.cli.declared import command_for
+from mindbus.cli.outlines import outlines
 from mindbus.cli.session import AgentOption, OutputOption, Session
-from mindbus.core.operations import OPERATIONS
 from mindbus.errors import MindbusError, describe
 from mindbus.version import VERSION
 
@@ -51,7 +51,7 @@ class Commands(TyperGroup):
     """Builds only the command that is asked for, so that start-up does not grow with their number."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return [name.replace("_", "-") for name in sorted({*OPERATIONS, *WRITTEN_COMMANDS, *GROUPS})]
+        return [name.replace("_", "-") for name in sorted({*outlines(), *WRITTEN_COMMANDS, *GROUPS})]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         name = cmd_name.replace("-", "_")
@@ -62,8 +62,8 @@ class Commands(TyperGroup):
             )
         elif name in GROUPS:
             function = getattr(importlib.import_module(f"mindbus.cli.commands.{GROUPS[name]}"), f"{name}_group")()
-        elif name in OPERATIONS:
-            function = command_for(OPERATIONS[name])
+        elif name in outlines():
+            function = command_for(name)
         elif ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
         else:

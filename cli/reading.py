@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO, cast
 
-from mindbus.core.fields import MAX_TEXT_BYTES
+from mindbus.core.limits import MAX_TEXT_BYTES
 from mindbus.errors import InvalidInput
 
 STANDARD_INPUT = "-"

@@ -7,7 +7,7 @@ from typing import get_args
 from pydantic import BaseModel
 
 from mindbus.core.operations import OPERATIONS, AnyOperation
-from mindbus.core.parameters import Parameter, parameters_of
+from mindbus.core.outlines import Parameter
 from mindbus.families.memories import Memory
 
 _INTRODUCTION = """# Operations
@@ -30,7 +30,7 @@ def reference() -> str:
 
 def _section(operation: AnyOperation) -> Iterator[str]:
     yield f"## {operation.name}\n\n{operation.description}\n"
-    if parameters := sorted(parameters_of(operation), key=lambda each: not each.is_positional):
+    if parameters := sorted(operation.outline.parameters, key=lambda each: not each.is_positional):
         yield "| Parameter | Type | Default | Meaning |\n|---|---|---|---|"
         yield from map(_row, parameters)
         yield ""

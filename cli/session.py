@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import typer
 
 from mindbus.cli.escaping import safe
+from mindbus.cli.outlines import outlines
 from mindbus.client.transport import Transport
-from mindbus.core.fields import OWNER
-from mindbus.core.operations import OPERATIONS
+from mindbus.core.limits import OWNER
 from mindbus.home import Home
 
 PEEK_SECONDS = 4
@@ -74,11 +74,11 @@ class Session:
         return transport.acting_as(OWNER) if self.as_owner else transport
 
     def call(self, operation: str, /, **arguments: Any) -> dict[str, Any]:
-        return dict(json.loads(self.transport.call(OPERATIONS[operation], arguments)))
+        return dict(json.loads(self.transport.call(outlines()[operation], arguments)))
 
     def peek(self, operation: str) -> dict[str, Any]:
         """Ask a server that is running, briefly. Raises OSError if there is none, or it does not answer."""
-        return dict(json.loads(self.transport.peek(OPERATIONS[operation], PEEK_SECONDS)))
+        return dict(json.loads(self.transport.peek(outlines()[operation], PEEK_SECONDS)))
 
     def show(self, name: str, reply: dict[str, Any]) -> None:
         if self.output is Output.text:

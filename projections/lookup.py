@@ -93,9 +93,16 @@ def describe(view: View, keys: Sequence[int], now: int) -> list[dict[str, Any]]:
     ]
 
 
-def last_change(db: sqlite3.Connection) -> int:
-    """The position that the vector index must reach to be up to date."""
-    return int(db.execute("SELECT coalesce(max(touched), 0) FROM memories").fetchone()[0])
+def last_awaited_change(db: sqlite3.Connection, after: int) -> int:
+    """The position that the vector index must reach before a search. Nobody is waiting on a dream still under way."""
+    row = db.execute(
+        """SELECT touched FROM memories WHERE touched > ? AND NOT EXISTS (
+            SELECT 1 FROM (SELECT * FROM dream_changes WHERE position > touched ORDER BY position LIMIT 1) c
+            JOIN dreams ON dreams.id = c.run WHERE c.position - c.span <= touched AND dreams.state = 'running'
+        ) ORDER BY touched DESC LIMIT 1""",
+        (after,),
+    ).fetchone()
+    return int(row[0]) if row else 0
 
 
 def ids_of(view: View, keys: list[int]) -> dict[int, str]:

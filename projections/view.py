@@ -5,7 +5,7 @@ import sqlite3
 from functools import cache, cached_property
 from typing import Any
 
-from mindbus.core.fields import ALL_SEEING
+from mindbus.core.limits import ALL_SEEING
 from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
 
 IN_AUDIENCE = """({m}.audience IN ('*', 'agent:' || :viewer) OR EXISTS (

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from mindbus.core.fields import OWNER
+from mindbus.core.limits import OWNER
 from mindbus.home import Home
 from mindbus.log.connection import redis_url
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec

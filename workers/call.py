@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 from mindbus.client.protocol import short_hash
 from mindbus.client.repository import find_repository
 from mindbus.core.events import Event, Record
-from mindbus.core.fields import ALL_SEEING, MAX_NAME_LENGTH, OWNER
+from mindbus.core.limits import ALL_SEEING, MAX_NAME_LENGTH, OWNER
 from mindbus.core.operations import Request
 from mindbus.core.replies import Receipt, Reply
 from mindbus.errors import Conflict, MindbusError, NotAllowed, NotFound

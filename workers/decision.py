@@ -6,7 +6,7 @@ from collections import deque
 from functools import cached_property
 
 from mindbus.core.events import Event, Record
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.errors import NotAllowed, NotFound
 from mindbus.families.memories import MemoryStored, memory_subject, thread_audience
 from mindbus.families.threads import ThreadCreated, ThreadJoined, membership_subject, thread_subject

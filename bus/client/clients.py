@@ -7,7 +7,7 @@ from inspect import isawaitable
 from typing import Any, Self, cast
 
 from mindbus.client.transport import DEFAULT_TIMEOUT_SECONDS, Transport
-from mindbus.core.fields import OWNER
+from mindbus.core.limits import OWNER
 from mindbus.core.operations import AnyOperation
 from mindbus.core.replies import Reply
 from mindbus.errors import describe
@@ -42,7 +42,7 @@ class Client(_Handle):
     """One agent's handle on a store, with a method for each operation. Get one from `connect`."""
 
     def _call(self, operation: AnyOperation, arguments: dict[str, Any]) -> Reply:
-        reply: Reply = operation.reply.model_validate_json(self._transport.call(operation, arguments))
+        reply: Reply = operation.reply.model_validate_json(self._transport.call(operation.outline, arguments))
         return reply
 
     def dream_run(self, *, llm_fn: Callable[[str], str] | None = None, **arguments: Any) -> DreamReport:
@@ -68,7 +68,9 @@ class AsyncClient(_Handle):
         self.close()
 
     async def _call_async(self, operation: AnyOperation, arguments: dict[str, Any]) -> Reply:
-        reply: Reply = operation.reply.model_validate_json(await self._transport.call_async(operation, arguments))
+        reply: Reply = operation.reply.model_validate_json(
+            await self._transport.call_async(operation.outline, arguments)
+        )
         return reply
 
     async def dream_run(

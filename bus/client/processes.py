@@ -13,11 +13,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from mindbus.errors import Unavailable
-from mindbus.families.status import ProcessStatus
 from mindbus.home import Home
 
 if TYPE_CHECKING:
     import psutil
+
+    from mindbus.families.status import ProcessStatus
 
 # In the order in which they are stopped.
 ROLES = ("server", "worker", "dreamer", "redis")
@@ -115,8 +116,10 @@ def _try_lock(descriptor: int, mode: int) -> bool:
     return True
 
 
-def list_processes(home: Home) -> list[ProcessStatus]:
+def list_processes(home: Home) -> "list[ProcessStatus]":
     import psutil
+
+    from mindbus.families.status import ProcessStatus
 
     found = []
     for role in ROLES:

@@ -8,9 +8,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
-from mindbus.core.fields import MAX_REQUEST_BYTES
+from mindbus.core.limits import MAX_REQUEST_BYTES
 from mindbus.errors import InvalidInput, MindbusError, TooLarge, error_for
 from mindbus.version import VERSION
 
@@ -53,7 +51,7 @@ def _plain(value: object) -> object:
         return value.isoformat()
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, BaseModel):
+    if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
     if isinstance(value, Mapping):
         return dict(value)

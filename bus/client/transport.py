@@ -13,8 +13,8 @@ from mindbus.client import headers, protocol
 from mindbus.client.connection import Connection
 from mindbus.client.launcher import ensure_server, replace_outdated_server
 from mindbus.client.repository import find_repository
-from mindbus.core.fields import check_name, check_own_name
-from mindbus.core.operations import AnyOperation
+from mindbus.core.limits import check_name, check_own_name
+from mindbus.core.outlines import Outline
 from mindbus.errors import InvalidInput, OutcomeUnknown, ServerOutdated, ServerRestarting, Unavailable, describe
 from mindbus.home import Home
 
@@ -81,7 +81,7 @@ class Transport:
                 while True:
                     idle.pop().close()
 
-    def call(self, operation: AnyOperation, arguments: Mapping[str, Any]) -> bytes:
+    def call(self, operation: Outline, arguments: Mapping[str, Any]) -> bytes:
         """Every attempt carries the same request id, so a write is stored once however often it is sent."""
         request, timeout = self._prepare(operation, arguments, None)
         failure: Exception | None = None
@@ -96,7 +96,7 @@ class Transport:
         raise self._gave_up(operation, f"keeps failing ({failure and describe(failure)})") from failure
 
     async def call_async(
-        self, operation: AnyOperation, arguments: Mapping[str, Any], request_id: str | None = None
+        self, operation: Outline, arguments: Mapping[str, Any], request_id: str | None = None
     ) -> bytes:
         """Cancelling it closes its connection, which ends a wait on the server too."""
         import asyncio
@@ -114,15 +114,13 @@ class Transport:
                 failure = self._noted(error, operation, timeout)
         raise self._gave_up(operation, f"keeps failing ({failure and describe(failure)})") from failure
 
-    def peek(self, operation: AnyOperation, timeout: float) -> bytes:
+    def peek(self, operation: Outline, timeout: float) -> bytes:
         """One attempt, which starts no server. Raises OSError if there is none, or it does not answer."""
         with self._connection(timeout) as connection:
             answer = connection.exchange(self._prepare(operation, {}, None)[0], timeout)
         return _checked(*answer)
 
-    def _prepare(
-        self, operation: AnyOperation, arguments: Mapping[str, Any], request_id: str | None
-    ) -> tuple[bytes, float]:
+    def _prepare(self, operation: Outline, arguments: Mapping[str, Any], request_id: str | None) -> tuple[bytes, float]:
         stated = self._headers | {headers.REQUEST_ID: quote(request_id or os.urandom(16).hex())}
         if not self._is_remote:
             with suppress(OSError):
@@ -146,7 +144,7 @@ class Transport:
             raise
         idle.append(connection)
 
-    def _noted(self, error: Exception, operation: AnyOperation, timeout: float) -> Exception:
+    def _noted(self, error: Exception, operation: Outline, timeout: float) -> Exception:
         if isinstance(error, TimeoutError):
             raise self._gave_up(operation, f"did not answer within {timeout:g} s") from None
         self.close()
@@ -159,7 +157,7 @@ class Transport:
         elif failure and not self._is_remote:
             ensure_server(self.home)
 
-    def _gave_up(self, operation: AnyOperation, what_happened: str) -> Unavailable:
+    def _gave_up(self, operation: Outline, what_happened: str) -> Unavailable:
         self.home.require_free_space()
         message = f"The server {what_happened}. Run `mindbus restart`, and see {self.home.server_log}."
         if operation.effect == "read":

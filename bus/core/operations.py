@@ -21,7 +21,8 @@ from typing import (
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from mindbus.core.fields import MAX_WAIT_SECONDS
+from mindbus.core.outlines import Outline
+from mindbus.core.parameters import flatten
 from mindbus.core.replies import Reply
 from mindbus.errors import InvalidInput
 
@@ -108,14 +109,10 @@ class Operation(Generic[P, R]):
     def adapter(self) -> TypeAdapter[Any]:
         return TypeAdapter(self.request)
 
-    def wait_in(self, arguments: Mapping[str, Any]) -> float:
-        """How many seconds a call with these unchecked arguments may wait."""
-        parameter = None if self.lengthy else self.signature.parameters.get("wait")
-        try:
-            wait = float(parameter.default if arguments.get("wait") is None else arguments["wait"]) if parameter else 0
-        except (TypeError, ValueError, OverflowError):
-            return 0
-        return wait if 0 <= wait <= MAX_WAIT_SECONDS else 0
+    @cached_property
+    def outline(self) -> Outline:
+        parameters = [flatten(parameter) for parameter in self.signature.parameters.values()]
+        return Outline(self.name, self.description, self.effect, self.lengthy, parameters)
 
     def validate(self, arguments: Mapping[str, Any]) -> Any:
         """Turn decoded JSON into a request. A null stands for an argument left out."""

@@ -2,39 +2,18 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from mindbus.core.fields import COMMAS, PROSE, SEMICOLONS, VERBATIM
-from mindbus.core.operations import AnyOperation
+from mindbus.core.outlines import Parameter
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", object: "object"}
 
 
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    description: str
-    json_type: str
-    is_list: bool
-    is_prose: bool
-    is_verbatim: bool
-    is_separated: bool
-    is_rare: bool
-    choices: tuple[str, ...]
-    required: bool
-    is_positional: bool
-    default: Any
-
-
-def parameters_of(operation: AnyOperation) -> list[Parameter]:
-    return [_flatten(parameter) for parameter in operation.signature.parameters.values()]
-
-
-def _flatten(parameter: inspect.Parameter) -> Parameter:
+def flatten(parameter: inspect.Parameter) -> Parameter:
     parts = list(_walk(parameter.annotation))
     descriptions = [part.description for part in parts if isinstance(part, FieldInfo) and part.description]
     required = parameter.default is parameter.empty
@@ -49,7 +28,7 @@ def _flatten(parameter: inspect.Parameter) -> Parameter:
         is_verbatim=any(part is PROSE or part is VERBATIM for part in parts),
         is_separated=any(part is COMMAS or part is SEMICOLONS for part in parts),
         is_rare=any(isinstance(part, FieldInfo) and part.json_schema_extra for part in parts),
-        choices=tuple(each for part in parts if get_origin(part) is Literal for each in get_args(part)),
+        choices=[each for part in parts if get_origin(part) is Literal for each in get_args(part)],
         required=required,
         is_positional=parameter.kind is not parameter.KEYWORD_ONLY,
         default=None if required or parameter.default == () else parameter.default,

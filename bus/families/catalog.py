@@ -6,19 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from mindbus.core.fields import (
-    COMMAS,
-    AgentName,
-    CommaList,
-    Count,
-    Fraction,
-    Limit,
-    Name,
-    Text,
-    about,
-    check_agent_name,
-    check_name,
-)
+from mindbus.core.fields import COMMAS, AgentName, CommaList, Count, Fraction, Limit, Name, Text, about
+from mindbus.core.limits import check_agent_name, check_name
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Model
 from mindbus.families.memories import ClaimedIdentity, Memories, MemoryType, Remembered, Storing, Visibility

@@ -8,7 +8,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from mindbus.core.fields import SEMICOLONS, SHORT_LIST, CommaList, Fraction, Limit, Name, Text, When, about, check_text
+from mindbus.core.fields import SEMICOLONS, SHORT_LIST, CommaList, Fraction, Limit, Name, Text, When, about
+from mindbus.core.limits import check_text
 from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Parameters, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply

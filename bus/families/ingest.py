@@ -8,7 +8,8 @@ from typing import Annotated
 from pydantic import Field, PlainValidator, WithJsonSchema
 
 from mindbus.core.events import Event
-from mindbus.core.fields import Name, Names, about, check_text
+from mindbus.core.fields import Name, Names, about
+from mindbus.core.limits import check_text
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Model, Reply
 from mindbus.families.memories import MemoryRepeated, Storing

@@ -8,21 +8,8 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from mindbus.core.events import Event, Route
-from mindbus.core.fields import (
-    EVERYONE,
-    THREAD_PREFIXES,
-    AgentName,
-    Count,
-    Limit,
-    Name,
-    Names,
-    Seconds,
-    Text,
-    When,
-    about,
-    check_agent_name,
-    check_thread_name,
-)
+from mindbus.core.fields import AgentName, Count, Limit, Name, Names, Seconds, Text, When, about
+from mindbus.core.limits import EVERYONE, THREAD_PREFIXES, check_agent_name, check_thread_name
 from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply

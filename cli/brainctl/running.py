@@ -10,7 +10,6 @@ from typing import Any
 from mindbus.cli.brainctl.keys import by_table, in_brainctl_keys, row
 from mindbus.cli.declared import Runner, command_for
 from mindbus.cli.session import Output, Session
-from mindbus.core.operations import OPERATIONS
 from mindbus.errors import MindbusError
 
 SHARED_FLAGS = {"category": "-c", "scope": "-s", "project": "-p", "limit": "-l"}
@@ -36,7 +35,7 @@ def command(
     shared = {
         parameter: flag for parameter, flag in SHARED_FLAGS.items() if flag not in " ".join(flags.values()).split()
     }
-    return command_for(OPERATIONS[name], call_and_show, extras, shared | flags)
+    return command_for(name, call_and_show, extras, shared | flags)
 
 
 @contextmanager

@@ -11,7 +11,6 @@ from mindbus.cli.progress import Report, call_with_progress, progress
 from mindbus.cli.reading import Line, open_text, read_json_lines
 from mindbus.cli.session import AgentOption, OutputOption, Session
 from mindbus.errors import InvalidInput
-from mindbus.families.ingest import IngestOperations
 
 BATCH_LINES = 200
 BATCH_CHARACTERS = 2_000_000
@@ -93,4 +92,4 @@ def _ingest(session: Session, arguments: dict[str, Any]) -> None:
         raise InvalidInput(f"{len(errors) + reply['errors_omitted']} not stored. {place}: {errors[0]['error']}")
 
 
-ingest_file = command_for(IngestOperations.ingest_file, _ingest)
+ingest_file = command_for("ingest_file", _ingest)

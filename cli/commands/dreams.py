@@ -7,7 +7,6 @@ import typer
 from mindbus.cli.declared import command_for, group_of
 from mindbus.cli.progress import call_with_progress
 from mindbus.cli.session import Session
-from mindbus.core.operations import OPERATIONS
 
 
 def _run(session: Session, arguments: dict[str, Any]) -> None:
@@ -19,12 +18,10 @@ def _consolidate(session: Session, arguments: dict[str, Any]) -> None:
     session.show("dream_report", call_with_progress(session, "consolidate", arguments, job="dream_run"))
 
 
-consolidate = command_for(OPERATIONS["consolidate"], _consolidate)
+consolidate = command_for("consolidate", _consolidate)
 
 
 def dream_group() -> typer.Typer:
-    commands = {"run": command_for(OPERATIONS["dream_run"], _run, defaults={"wait": False})}
-    commands |= {
-        name: command_for(OPERATIONS[f"dream_{name}"]) for name in ("status", "report", "undo", "pending", "answer")
-    }
+    commands = {"run": command_for("dream_run", _run, defaults={"wait": False})}
+    commands |= {name: command_for(f"dream_{name}") for name in ("status", "report", "undo", "pending", "answer")}
     return group_of("dream", "Consolidate the memory, see what that changed, and undo it.", commands)

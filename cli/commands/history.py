@@ -11,10 +11,8 @@ import typer
 from mindbus.cli.declared import command_for, flag, option
 from mindbus.cli.progress import call_with_progress
 from mindbus.cli.session import Output, Session
-from mindbus.core.fields import MAX_LIST_LENGTH
+from mindbus.core.limits import MAX_LIST_LENGTH
 from mindbus.errors import InvalidInput
-from mindbus.families.backups import BackupOperations
-from mindbus.families.history import HistoryOperations
 
 FOLLOW_WAIT_SECONDS = 3600
 
@@ -65,18 +63,16 @@ def _verify(session: Session, arguments: dict[str, Any]) -> None:
         raise typer.Exit(1)
 
 
-log = command_for(
-    HistoryOperations.log, _show_log, [flag("follow", "--follow", "-f", help="Keep printing new events.")]
-)
+log = command_for("log", _show_log, [flag("follow", "--follow", "-f", help="Keep printing new events.")])
 replay = command_for(
-    HistoryOperations.replay,
+    "replay",
     _replay,
     [
         option("until", "--until", help="With --into, stop at this time (ISO 8601) or log position."),
         option("into", "--into", help="Fork the store into this new home, and leave this one as it is."),
     ],
 )
-verify = command_for(HistoryOperations.verify, _verify)
-revert = command_for(HistoryOperations.revert, partial(_as_owner, "revert"), flags={"agent_filter": "--agent"})
-export = command_for(BackupOperations.export_store, partial(_as_owner, "export_store"))
-import_ = command_for(BackupOperations.import_store, partial(_as_owner, "import_store"), flags={"source": "--from"})
+verify = command_for("verify", _verify)
+revert = command_for("revert", partial(_as_owner, "revert"), flags={"agent_filter": "--agent"})
+export = command_for("export_store", partial(_as_owner, "export_store"))
+import_ = command_for("import_store", partial(_as_owner, "import_store"), flags={"source": "--from"})

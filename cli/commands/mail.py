@@ -6,7 +6,6 @@ from typing import Any
 from mindbus.cli.declared import command_for
 from mindbus.cli.session import Session
 from mindbus.errors import MindbusError, describe
-from mindbus.families.messages import MessageOperations
 
 
 def _show_inbox(session: Session, arguments: dict[str, Any]) -> None:
@@ -22,4 +21,4 @@ def _show_inbox(session: Session, arguments: dict[str, Any]) -> None:
         ) from error
 
 
-check_inbox = command_for(MessageOperations.check_inbox, _show_inbox)
+check_inbox = command_for("check_inbox", _show_inbox)

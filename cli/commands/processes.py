@@ -9,7 +9,6 @@ from mindbus.cli.session import OutputOption, Session, ToolSet, ToolSetOption
 from mindbus.client.launcher import ensure_server, restart_server
 from mindbus.client.processes import ProcessLock, list_processes, stop_processes
 from mindbus.errors import MindbusError
-from mindbus.families.status import StoreStatus
 
 
 def serve(
@@ -101,6 +100,8 @@ def current_status(session: Session) -> dict[str, Any]:
             state, warning = "degraded", str(error)
     elif processes or ProcessLock(session.home, "server").is_stale():
         warning = "The server ended without cleaning up; its pid file is stale. The next call starts a new one."
+    from mindbus.families.status import StoreStatus
+
     report = StoreStatus(
         state=state, home=str(session.home.path), processes=processes, warnings=[warning] if warning else []
     )

@@ -15,7 +15,7 @@ from mindbus.cli.http.guard import MAX_BODY_BYTES
 from mindbus.cli.http.openapi import openapi
 from mindbus.client import headers, protocol
 from mindbus.client.transport import Transport
-from mindbus.core.fields import MAX_LIST_LENGTH
+from mindbus.core.limits import MAX_LIST_LENGTH
 from mindbus.core.operations import OPERATIONS
 from mindbus.errors import MindbusError, NotFound
 from mindbus.workers.server.http import read_arguments, until_disconnect
@@ -33,7 +33,7 @@ async def call_operation(request: Request) -> Response:
     # With the body, so that a key used again for something else does not swallow that write.
     key = request.headers.get(headers.REQUEST_ID)
     request_id = key and protocol.short_hash(json.dumps([key, arguments], sort_keys=True))
-    call = asyncio.create_task(transport.call_async(operation, arguments, request_id))
+    call = asyncio.create_task(transport.call_async(operation.outline, arguments, request_id))
     # A wait must end with its client, or mail would be marked read for nobody.
     leaving = asyncio.create_task(until_disconnect(request))
     try:
@@ -53,7 +53,7 @@ async def _events(request: Request) -> Response:
     }
 
     async def read(**arguments: Any) -> dict[str, Any]:
-        return dict(json.loads(await transport.call_async(OPERATIONS["log"], filters | arguments)))
+        return dict(json.loads(await transport.call_async(OPERATIONS["log"].outline, filters | arguments)))
 
     after = request.headers.get("last-event-id") or query.get("after")
     # Read before the stream starts, so that a bad filter still gets its own status.

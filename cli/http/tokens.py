@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from mindbus.core.fields import check_own_name
+from mindbus.core.limits import check_own_name
 from mindbus.errors import InvalidInput, NotFound, Unavailable
 from mindbus.files import write_atomically
 from mindbus.home import Home

@@ -76,7 +76,7 @@ class McpAdapter:
             )
         transport = self._transport_for(context)
         async with _reporting_progress(context, transport, operation):
-            reply = json.loads(await transport.call_async(operation, arguments))
+            reply = json.loads(await transport.call_async(operation.outline, arguments))
         if self._tool_set == "brainctl" and self._tool_set in operation.tool_sets:
             return compact(in_brainctl_keys(operation.name, reply), self._tokens, keep_empty_lists=True)
         return compact(reply, self._tokens, text_offset, keep_all_items=is_inbox)
@@ -129,7 +129,7 @@ async def _reporting_progress(context: Context, transport: Transport, operation:
         for look in range(1, 10**9):
             await asyncio.sleep(PROGRESS_EVERY_SECONDS)
             with suppress(MindbusError):
-                for job in json.loads(await transport.call_async(OPERATIONS["status"], {}))["jobs"][:1]:
+                for job in json.loads(await transport.call_async(OPERATIONS["status"].outline, {}))["jobs"][:1]:
                     await context.session.report_progress(
                         look, message=f"{job['step']}: {job['done']} of {job['total']}"
                     )

@@ -9,9 +9,10 @@ from typing import Any
 
 from mcp import types
 
+import mindbus.families  # noqa: F401  (declares the operations)
 from mindbus.cli.mcp.replies import dumps
 from mindbus.core.operations import OPERATIONS, AnyOperation
-from mindbus.core.parameters import Parameter, parameters_of
+from mindbus.core.outlines import Parameter
 from mindbus.errors import InvalidInput, NotFound
 
 # Brain's tools carry its prefix; some clients put CerebroCortex's before every name.
@@ -102,7 +103,7 @@ def as_object(arguments: object) -> dict[str, Any]:
 def tidied(operation: AnyOperation, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Models fill optional parameters with empty text, and some clients decode text that looks like JSON."""
     tidy = dict(arguments)
-    for parameter in parameters_of(operation):
+    for parameter in operation.outline.parameters:
         value = tidy.get(parameter.name)
         if value == "" and not parameter.required:
             del tidy[parameter.name]
@@ -112,7 +113,7 @@ def tidied(operation: AnyOperation, arguments: Mapping[str, Any]) -> dict[str, A
 
 
 def _tool(operation: AnyOperation, prefix: str, *, brief: bool) -> types.Tool:
-    parameters = [each for each in parameters_of(operation) if not (brief and each.is_rare)]
+    parameters = [each for each in operation.outline.parameters if not (brief and each.is_rare)]
     parameters.sort(key=lambda each: not each.is_positional)
     schema: dict[str, Any] = {"type": "object", "properties": {each.name: _property(each) for each in parameters}}
     if operation.name == "get_memory":

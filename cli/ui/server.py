@@ -18,7 +18,7 @@ from starlette.types import Message, Receive, Scope, Send
 from mindbus.cli.http.guard import Guard, Unauthenticated, error_response
 from mindbus.cli.http.rest import call_operation
 from mindbus.client.transport import Transport
-from mindbus.core.fields import OWNER
+from mindbus.core.limits import OWNER
 from mindbus.errors import InvalidInput, MindbusError, NotAllowed
 from mindbus.home import Home
 from mindbus.workers.server.http import read_arguments

@@ -4,7 +4,7 @@ import json
 import sqlite3
 
 from mindbus.core.events import Event, Record
-from mindbus.core.fields import ALL_SEEING
+from mindbus.core.limits import ALL_SEEING
 from mindbus.core.times import from_millis
 from mindbus.families.agents import Agent, AgentRegistered, Profile, ProjectNamed
 from mindbus.projections.families import leases, tasks

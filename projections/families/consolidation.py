@@ -3,7 +3,7 @@
 import sqlite3
 
 from mindbus.core.events import Record
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.families.memories import (
     MemoryAdjusted,
     MemoryDeleted,

@@ -8,7 +8,7 @@ import uuid
 
 import pytest
 
-from tests.support import MINDBUS, files_holding, repository
+from tests.support import MINDBUS, eventually, files_holding, repository
 
 BROKEN = "import json\n\nprint(json.dumps({'kiln': {1, 2}}))\n"
 FIX = ("}}))", "}}, default=list))")
@@ -150,6 +150,7 @@ def test_it_never_blocks_and_spools_each_step_once_without_its_secrets(real, tmp
     bus = real.agent("reader")
     bus.status()
     real.process("server").suspend()
+    eventually(lambda: real.process("server").status() == "stopped")
     window.send("PostToolUseFailure", **failure)
     real.process("server").resume()
     window.send("PostToolUseFailure", **failure)

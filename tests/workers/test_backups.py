@@ -8,7 +8,7 @@ import pytest
 
 from mindbus import Conflict, InvalidInput, NotAllowed
 from mindbus.core.events import EVENT_TYPES
-from mindbus.core.fields import OWNER
+from mindbus.core.limits import OWNER
 from tests.support import ROOT, RealHome, contents
 
 SAMPLES = ROOT / "tests/samples"

@@ -7,6 +7,7 @@ import pytest
 
 from mindbus import InvalidInput, NotFound, connect
 from mindbus.core.times import DAY, HOUR
+from mindbus.families.dreams import DreamEnded
 from mindbus.workers.dreams import dreamer
 from tests.support import contents, eventually
 
@@ -248,6 +249,24 @@ def test_a_dream_cut_short_at_any_append_resumes_without_repeating_itself(store,
     monkeypatch.setattr(dreamer.Dreamer, "_commit", commit_and_die)
     monkeypatch.setattr("mindbus.workers.dreams.supervisor.MOST_TRIES", 100)
     assert (actions(builder.dream_run()), len(tries) > 20) == (expected, True)
+
+
+def test_recall_waits_for_a_dreams_vectors_only_once_it_has_ended(store, builder, monkeypatch):
+    builder.remember_many(FLAKY)
+    builder.recall("warm up")
+    monkeypatch.setattr("mindbus.workers.handlers.recall.VECTOR_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("mindbus.projections.vectors.projection.VectorProjection.step", lambda _: False)
+    append, meanwhile = dreamer.Dreamer._append, []
+
+    def recall_and_append(self, event, at=None):
+        if isinstance(event, DreamEnded):
+            meanwhile.append(builder.recall("flaky"))
+        append(self, event, at)
+
+    monkeypatch.setattr(dreamer.Dreamer, "_append", recall_and_append)
+    assert actions(builder.dream_run())["schema"] == 1
+    assert [hits.warnings for hits in meanwhile] == [[]]
+    assert "not embedded yet" in builder.recall("flaky").warnings[0]
 
 
 def test_the_server_dreams_when_one_is_due_and_the_store_is_idle(store, builder):

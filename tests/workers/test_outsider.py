@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from mindbus import MindbusError
 from mindbus.core.operations import OPERATIONS
-from mindbus.core.parameters import parameters_of
 
 CODE = "def stripes(a, b):\n    return [x * b for x in a if x > 0 and b]"
 VALUES = {
@@ -117,7 +116,7 @@ def test_no_read_tells_an_outsider_anything(builder, tester):
     VALUES["as_of"][:] = [tester.digest().position - 1]
     reads = [each for each in OPERATIONS.values() if each.effect == "read" or each.name in ("check_inbox", "lint")]
     for operation in reads:
-        parameters = parameters_of(operation)
+        parameters = operation.outline.parameters
         required = [each.name for each in parameters if each.required]
         options = [{}] + [{each.name: value} for each in parameters for value in VALUES.get(each.name, [])]
         options += [

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from mindbus.core.events import Event
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.errors import Conflict, InvalidInput, NotFound
 from mindbus.families.dreams import DreamAdvanced, DreamChanged, DreamEnded, Question
 from mindbus.log.event_log import EventLog, Stale

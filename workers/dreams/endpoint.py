@@ -6,7 +6,7 @@ import time
 
 import httpx
 
-from mindbus.core.fields import check_text
+from mindbus.core.limits import check_text
 from mindbus.errors import Unavailable
 from mindbus.settings import LlmSettings
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from mindbus.client.clients import Client
 from mindbus.client.processes import wait_until
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.errors import Unavailable
 from mindbus.home import Home
 from mindbus.log.event_log import EventLog

@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.families.knowledge import MemoryDerived
 from mindbus.families.memories import MemoryMerged, MemoryStored, MemoryUpdated
 from mindbus.families.records import MemoryMarked

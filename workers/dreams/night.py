@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from mindbus.core.events import Record
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.errors import Unavailable
 from mindbus.families.dreams import DreamChanged
 from mindbus.families.knowledge import MemoryDerived

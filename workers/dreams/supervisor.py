@@ -5,7 +5,7 @@ import os
 import threading
 from typing import TYPE_CHECKING, Any
 
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.core.replies import Receipt, Reply
 from mindbus.core.times import HOUR
 from mindbus.errors import MindbusError, Unavailable, describe

@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from itertools import combinations
 
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.core.times import DAY
 from mindbus.families.memories import STATEMENT_KINDS, MemoryAdjusted
 from mindbus.projections import lookup

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from mindbus.core.events import Entry
-from mindbus.core.fields import OWNER
+from mindbus.core.limits import OWNER
 from mindbus.errors import Conflict, InvalidInput
 from mindbus.families.backups import Exported, ExportStore, Imported, ImportStore
 from mindbus.families.erasure import MemoriesErased

@@ -3,7 +3,7 @@
 import sqlite3
 from functools import partial
 
-from mindbus.core.fields import DREAMER, MAX_WAIT_SECONDS
+from mindbus.core.limits import DREAMER, MAX_WAIT_SECONDS
 from mindbus.core.replies import Receipt
 from mindbus.core.times import HOUR, from_millis
 from mindbus.errors import Conflict, NotFound

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any, get_args
 
 from mindbus.client.protocol import short_hash
-from mindbus.core.fields import MAX_LIST_LENGTH, MAX_NAME_LENGTH
+from mindbus.core.limits import MAX_LIST_LENGTH, MAX_NAME_LENGTH
 from mindbus.core.replies import Receipt
 from mindbus.errors import InvalidInput, MindbusError
 from mindbus.families.ingest import ChunkRepeated, Ingested, IngestFile, Problem, SourceIngested

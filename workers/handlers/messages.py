@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mindbus.core.events import Event, Record
-from mindbus.core.fields import EVERYONE
+from mindbus.core.limits import EVERYONE
 from mindbus.core.replies import Listing, Receipt
 from mindbus.core.times import optional_millis
 from mindbus.errors import NotFound

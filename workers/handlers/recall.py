@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from mindbus.core.fields import ALL_SEEING
+from mindbus.core.limits import ALL_SEEING
 from mindbus.core.replies import Reply
 from mindbus.errors import describe
 from mindbus.families.memories import Memory
@@ -114,7 +114,7 @@ def _reranker_when_ready(call: Call) -> Reranker | None:
 def _vectors_when_ready(call: Call, serving: Serving, indexer: Indexer) -> VectorProjection | None:
     vectors = indexer.vectors
     with serving.database.snapshot() as db:
-        needed = lookup.last_change(db)
+        needed = lookup.last_awaited_change(db, vectors.position)
     if indexer.wait_for(needed, 0):
         return vectors
     is_within_reach = vectors.backlog(HOPELESS_BACKLOG) < HOPELESS_BACKLOG

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import redis
 
-from mindbus.core.fields import OWNER
+from mindbus.core.limits import OWNER
 from mindbus.families.agents import AgentRegistered
 from mindbus.families.failures import FixAttempted
 from mindbus.families.links import LinkSet

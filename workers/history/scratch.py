@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from mindbus.core.events import Record
-from mindbus.core.fields import OWNER
+from mindbus.core.limits import OWNER
 from mindbus.log.event_log import EventLog
 from mindbus.projections import folding
 from mindbus.projections.database import lay_out

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from mindbus.core.events import Event, Record
-from mindbus.core.fields import OWNER
+from mindbus.core.limits import OWNER
 from mindbus.families.knowledge import OutcomeRecorded, OutcomeRetracted
 from mindbus.families.links import LinkRemoved, LinkSet
 from mindbus.families.memories import (

@@ -5,7 +5,7 @@ import logging
 import threading
 from typing import TYPE_CHECKING
 
-from mindbus.core.fields import check_own_name
+from mindbus.core.limits import check_own_name
 from mindbus.errors import Unavailable
 from mindbus.families.hooks import HookOperations
 from mindbus.workers.call import Call, Caller

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mindbus.core.fields import MAX_TEXT_BYTES
+from mindbus.core.limits import MAX_TEXT_BYTES
 from mindbus.families.memories import MemoryOperations, misspelt_audience_field
 from mindbus.workers.ingest.chunks import MOST_DEPTH, Chunk, Unreadable, pack, too_deep
 from mindbus.workers.ingest.prose import read_code

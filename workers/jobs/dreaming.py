@@ -6,7 +6,7 @@ from typing import Any
 
 from mindbus.client.clients import Client
 from mindbus.client.transport import Transport
-from mindbus.core.fields import DREAMER
+from mindbus.core.limits import DREAMER
 from mindbus.log.connection import redis_url
 from mindbus.log.event_log import EventLog
 from mindbus.workers.dreams.dreamer import Dreamer

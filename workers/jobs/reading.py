@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from mindbus.core.fields import MAX_TEXT_BYTES
+from mindbus.core.limits import MAX_TEXT_BYTES
 from mindbus.errors import InvalidInput
 from mindbus.workers.ingest.files import files_under, read_document, read_text
 from mindbus.workers.jobs.queues import JobContext, job

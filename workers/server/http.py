@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from mindbus.client import headers, protocol
-from mindbus.core.fields import MAX_REQUEST_BYTES, check_agent_name, check_name
+from mindbus.core.limits import MAX_REQUEST_BYTES, check_agent_name, check_name
 from mindbus.core.operations import OPERATIONS, AnyOperation
 from mindbus.errors import Conflict, InvalidInput, MindbusError, NotFound, ServerOutdated, Unavailable, describe
 from mindbus.workers.call import Call, Caller
@@ -51,7 +51,7 @@ class Api:
         arguments = await read_arguments(request)
         call = Call(self._service, caller, operation.name)
         answer = asyncio.get_running_loop().run_in_executor(self._threads, self._perform, call, operation, arguments)
-        if not operation.wait_in(arguments):
+        if not operation.outline.wait_in(arguments):
             return await answer
         watcher = asyncio.create_task(_interrupt_on_disconnect(request, call))
         try:
