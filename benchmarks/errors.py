@@ -56,7 +56,7 @@ def slowest_reading() -> float:
     chance = random.Random(6)
     lines = [line for case in CASES.read_text().splitlines() for line in json.loads(case)["output"].split("\n")]
     signs = [
-        *"E /:'\"(\\[\n\t_=a0.-|\x1b",
+        *"E @/:'\"(\\[\n\t_=a0.-|\x1b",
         "error: ",
         "token=",
         "://",

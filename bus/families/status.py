@@ -50,6 +50,8 @@ class StoreStatus(Reply):
     qdrant: str | None = None
     model: str | None = None
     log_length: int | None = None
+    redis_bytes: int | None = None
+    redis_limit_bytes: int | None = None
     processes: list[ProcessStatus] = Field(default_factory=list)
     projections: list[ProjectionStatus] = Field(default_factory=list)
     jobs: list[JobStatus] = Field(default_factory=list)

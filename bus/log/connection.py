@@ -16,6 +16,8 @@ from mindbus.settings import Settings
 
 TIMEOUT_SECONDS = 10
 OLDEST_REDIS = (7, 0)
+# Rewriting its file can double what Redis uses.
+WARN_AT_MEMORY_SHARE = 0.5
 
 
 def redis_url(home: Home, settings: Settings) -> str:
@@ -91,6 +93,22 @@ def durability_warnings(client: redis.Redis) -> list[str]:
     if config["maxmemory-policy"] != "noeviction":
         warnings.append("Redis may evict the log when it is short of memory. Set maxmemory-policy noeviction.")
     return warnings
+
+
+def memory_use(client: redis.Redis) -> tuple[int, int | None]:
+    """The bytes that Redis uses, and the most that it can have, if it tells."""
+    memory = client.info("memory")
+    limits = [limit for name in ("maxmemory", "total_system_memory") if (limit := memory.get(name))]
+    return memory["used_memory"], min(limits, default=None)
+
+
+def memory_warnings(used: int, limit: int | None) -> list[str]:
+    if limit is None or used < WARN_AT_MEMORY_SHARE * limit:
+        return []
+    return [
+        f"Redis uses {used / 2**20:,.0f} of the {limit / 2**20:,.0f} MB that it can have, and the log only grows. "
+        "Give it more memory, or a higher maxmemory, before writes are refused."
+    ]
 
 
 def require_supported_version(client: redis.Redis) -> None:

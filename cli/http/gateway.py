@@ -16,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from mindbus.cli.http import rest
 from mindbus.cli.http.guard import LOOPBACK_NAMES, MAX_BODY_BYTES, Guard, error_response
+from mindbus.cli.http.metrics import metrics
 from mindbus.cli.http.tokens import Tokens
 from mindbus.cli.mcp.replies import DEFAULT_TOKENS
 from mindbus.cli.mcp.server import Context, McpAdapter
@@ -45,6 +46,7 @@ def open_gateway(
     sse = _SseEndpoint(adapter)
     routes = [
         *rest.ROUTES,
+        Route("/metrics", metrics),
         Route("/mcp", StreamableHTTPASGIApp(sessions)),
         Route("/sse", sse, methods=["GET"]),
         Mount("/messages", sse.transport.handle_post_message),

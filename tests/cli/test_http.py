@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from mindbus import NotFound, connect_async
 from mindbus.cli.main import WRITTEN_COMMANDS
@@ -19,6 +20,7 @@ ROUTES = [
     ("POST", "/v1/list_agents"),
     ("GET", "/v1/events"),
     ("GET", "/openapi.json"),
+    ("GET", "/metrics"),
     ("POST", "/mcp"),
     ("GET", "/sse"),
     ("POST", "/messages/"),
@@ -40,6 +42,16 @@ def test_it_listens_on_loopback_and_a_token_names_its_agent(http, rest):
     assert (note["agent_id"], note["project"]) == ("remote", "kiln")
     refusal = rest.post("/v1/get_memory", json={"memory_id": secret.id, "agent_id": "local"}, headers=spoof)
     assert (refusal.status_code, refusal.json()["error"]["code"]) == (404, "not_found")
+
+
+def test_metrics_follow_the_store(http, rest):
+    bus = http.real.agent("local")
+    bus.remember("Counted")
+    families = text_string_to_metric_families(rest.get("/metrics").text)
+    values = {(sample.name, *sample.labels.values()): sample.value for each in families for sample in each.samples}
+    assert (values["mindbus_healthy",], values["mindbus_log_events",]) == (1, bus.status().log_length)
+    assert 0 < values["mindbus_redis_used_bytes",] < values["mindbus_redis_limit_bytes",]
+    assert values["mindbus_projection_set_aside", "sqlite"] == 0
 
 
 def test_every_route_needs_a_token_and_our_host_and_origin(http, rest):

@@ -167,3 +167,14 @@ def test_the_log_can_be_filtered_paged_and_waited_on(builder, reviewer):
         assert [event.type for event in following.result(20)] == ["memory.deleted"]
     with pytest.raises(InvalidInput, match="no event 'memroy'"):
         builder.log(types=["memroy"])
+
+
+def test_status_warns_well_before_redis_runs_short(builder, store):
+    roomy = builder.status()
+    store.log.redis.config_set("maxmemory", roomy.redis_bytes * 3 // 2)
+    try:
+        short = builder.status()
+    finally:
+        store.log.redis.config_set("maxmemory", 0)
+    assert (roomy.warnings, short.state, short.redis_limit_bytes) == ([], "running", roomy.redis_bytes * 3 // 2)
+    assert "more memory" in short.warnings[0]

@@ -1,0 +1,1 @@
+"""mindbus beside mem0 and brainctl."""
