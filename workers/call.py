@@ -80,6 +80,11 @@ class Call:
         self._wake = threading.Event()
         self._interruption: MindbusError | None = None
 
+    @property
+    def leaves_no_trace(self) -> bool:
+        """A look at the past, or by the owner or a dream, is no use of a memory."""
+        return self.as_of is not None or self.caller.is_looking or self.agent in ALL_SEEING
+
     def acting_as(self, actor: str) -> "Call":
         return Call(self.service, replace(self.caller, agent=actor), self.operation)
 
@@ -152,7 +157,7 @@ class Call:
             decision.emit(event)
             return Reply()
 
-        if self.as_of is not None or self.caller.is_looking or self.agent in ALL_SEEING:
+        if self.leaves_no_trace:
             return
         try:
             self.commit(Reply, decide, part=part, hopeful=True)

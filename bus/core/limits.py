@@ -12,6 +12,7 @@ MAX_REQUEST_BYTES = 64 * 2**20
 EVERYONE = "all"
 # The server's own actors, which see every memory: dreams, and the person at the dashboard or the command line.
 DREAMER, OWNER = ALL_SEEING = "mindbus.dream", "mindbus.owner"
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 THREAD_PREFIXES = ("thread:", "#")
 
 _BROKEN_CHARACTER = re.compile("[\0\ud800-\udfff]")

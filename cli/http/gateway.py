@@ -15,12 +15,13 @@ from starlette.routing import Mount, Route
 from starlette.types import Receive, Scope, Send
 
 from mindbus.cli.http import rest
-from mindbus.cli.http.guard import LOOPBACK_NAMES, MAX_BODY_BYTES, Guard, error_response
+from mindbus.cli.http.guard import MAX_BODY_BYTES, Guard, error_response
 from mindbus.cli.http.metrics import metrics
 from mindbus.cli.http.tokens import Tokens
 from mindbus.cli.mcp.replies import DEFAULT_TOKENS
 from mindbus.cli.mcp.server import Context, McpAdapter
 from mindbus.client.transport import Transport
+from mindbus.core.limits import LOOPBACK_NAMES
 from mindbus.errors import InvalidInput, MindbusError, NotFound
 from mindbus.home import Home
 from mindbus.workers.server.lifecycle import Gateway

@@ -13,10 +13,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mindbus.client import headers, protocol
 from mindbus.client.transport import Transport
+from mindbus.core.limits import LOOPBACK_NAMES
 from mindbus.errors import MindbusError, NotAllowed
 
 MAX_BODY_BYTES = 8 * 2**20
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
 class Unauthenticated(NotAllowed):

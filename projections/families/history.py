@@ -48,8 +48,10 @@ def index(db: sqlite3.Connection, record: Record, event: Event) -> None:
 
 
 def position_at(view: View, moment: object) -> int:
-    """The last position before the first event that came after a time. A position stands for itself."""
+    """The last position before the first event after a time. A position stands for itself, and None for now."""
     head = checkpoint_of(view.db).position
+    if moment is None:
+        return head
     if isinstance(moment, int):
         return min(moment, head)
     row = view.row(

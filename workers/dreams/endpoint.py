@@ -6,7 +6,7 @@ import time
 
 import httpx
 
-from mindbus.core.limits import check_text
+from mindbus.core.limits import LOOPBACK_NAMES, check_text
 from mindbus.errors import Unavailable
 from mindbus.settings import LlmSettings
 
@@ -30,7 +30,7 @@ def ask(llm: LlmSettings, prompt: str) -> str:
     url = llm.url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
     deadline, body = time.monotonic() + llm.timeout, b""
     try:
-        is_local = httpx.URL(url).host in ("localhost", "127.0.0.1", "::1")
+        is_local = httpx.URL(url).host in LOOPBACK_NAMES
         with httpx.stream(
             "POST", url, json=request, headers=headers, timeout=llm.timeout, trust_env=not is_local
         ) as response:

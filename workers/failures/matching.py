@@ -56,14 +56,16 @@ def matches_of(
     if vectors and vector is not None:
         keys += vectors.nearest(vector, view, within, CANDIDATES_EACH_WAY)
     candidates = [
-        each for each in failures.error_fields(view, list(dict.fromkeys(keys)), now) if _keywords(sought, each)
+        (known, keywords, text_hash(known["content"]))
+        for known in failures.error_fields(view, list(dict.fromkeys(keys)), now)
+        if (keywords := _keywords(sought, known))
     ]
-    embedded = vectors.cache.get_for_recall([text_hash(each["content"]) for each in candidates]) if vectors else {}
+    embedded = vectors.cache.get_for_recall([hashed for _, _, hashed in candidates]) if vectors else {}
     found = {}
-    for known in candidates:
+    for known, keywords, hashed in candidates:
         key = known["key"]
-        signals = {"keywords": _keywords(sought, known)}
-        if vectors and vector is not None and (embedding := embedded.get(text_hash(known["content"]))):
+        signals = {"keywords": keywords}
+        if vectors and vector is not None and (embedding := embedded.get(hashed)):
             signals["vectors"] = max(float(vectors.embedder.traits.scale_cosines(embedding.vectors @ vector).max()), 0)
         score = sum(WEIGHTS[name] * value for name, value in signals.items()) / sum(WEIGHTS[name] for name in signals)
         signals["graph"] = arrivals[key].share if key in arrivals else 0

@@ -53,7 +53,7 @@ def _export_log(call: Call, path: Path, until: object) -> Exported:
     """Entries never change, so the log up to one position is consistent. Only an erasure can change their text."""
     while True:
         with call.view() as view:
-            position, erased_at = history.position_at(view, 2**53 if until is None else until), erasure.latest(view.db)
+            position, erased_at = history.position_at(view, until), erasure.latest(view.db)
             erased_later = view.db.execute(
                 "SELECT id FROM erasures JOIN memories ON key = memory WHERE position > ?1 AND key <= ?1", (position,)
             ).fetchall()

@@ -47,7 +47,7 @@ def observe(call: Call, request: Observe) -> Observed:
         if call.caller.request_id in state.steps:
             return Observed()
         state.steps.append(call.caller.request_id)
-        follower = Follower(call, state, folder, is_live=not call.caller.is_late)
+        follower = Follower(call, state, folder)
         if request.step == "start":
             state.shown, state.needs_orientation = [], True
         if request.step in ("start", "prompt"):

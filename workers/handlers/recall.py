@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from mindbus.core.limits import ALL_SEEING
 from mindbus.core.replies import Reply
 from mindbus.errors import describe
 from mindbus.families.memories import Memory
@@ -65,7 +64,7 @@ def search(
         settings = settings.model_copy(update={"strength_points": 0})
     wording = Wording(request.query, call.now(), call.caller.utc_offset)
     wording.start_embedding(call.service.projector.embedder)
-    if request.thread and call.as_of is None and not (call.caller.is_looking or call.agent in ALL_SEEING):
+    if request.thread and not call.leaves_no_trace:
         _join_if_possible(call, request.thread)
     reranker = _reranker_when_ready(call)
     with searching(call) as (view, vectors):

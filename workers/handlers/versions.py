@@ -169,9 +169,7 @@ def restore_version(call: Call, request: RestoreVersion) -> Receipt:
 @handles
 def diff(call: Call, request: Diff) -> Differences:
     with call.caught_up() as serving, call.view_of(serving, None) as present:
-        start, end = (
-            history.position_at(present, 2**53 if each is None else each) for each in (request.start, request.end)
-        )
+        start, end = (history.position_at(present, each) for each in (request.start, request.end))
         keys = sorted(keys_in(present, range(min(start, end) + 1, max(start, end) + 1)))
         with call.view_of(serving, start) as earlier, call.view_of(serving, end) as later:
             found = [

@@ -40,11 +40,10 @@ _BOOKKEEPING = (
 
 
 class Follower:
-    """`is_live` is false for a step from the spool, when the work tree may have moved on."""
-
-    def __init__(self, call: Call, state: SessionState, folder: Path | None, *, is_live: bool) -> None:
+    def __init__(self, call: Call, state: SessionState, folder: Path | None) -> None:
         self._call, self._state, self._folder = call, state, folder
-        self._tree_folder = folder if is_live else None
+        # For a step from the spool, the work tree may have moved on.
+        self._tree_folder = None if call.caller.is_late else folder
         self._scope = f"{call.project_at(folder)}\n"
 
     def failed(self, command: str, line: CommandLine, output: str) -> ErrorReport:
