@@ -41,6 +41,35 @@ def test_a_reworded_error_matches_by_all_three_signals(builder):
     assert first.score < second.score < 1
 
 
+@pytest.mark.parametrize(
+    ("known", "fix", "other", "carries_over"),
+    [
+        ("TypeError: Object of type Kiln is not JSON serializable", "Give json.dumps a default=", "Loom", True),
+        ("TypeError: Object of type Kiln is not JSON serializable", "Call Kiln.as_dict() first", "Loom", False),
+        ("TypeError: 'Kiln' object is not subscriptable", "Read the field as an attribute", "Loom", True),
+        ("ImportError: No module named 'Kiln'", "Install the pottery package from the index", "Loom", False),
+        ("AttributeError: 'NoneType' object has no attribute 'Kiln'", "The query found no row", "Loom", False),
+        ("AttributeError: 'coroutine' object has no attribute 'Kiln'", "Await the coroutine", "Loom", True),
+        ("AttributeError: 'Cart' object has no attribute 'Kiln'", "Fixed it", "Loom", False),
+        ("TypeError: expected str but got Kiln", "Convert the value to text before passing it on", "None", False),
+        ("OSError: cannot open 'out/Kiln.json'", "Create the folder before writing the report into it", "Loom", True),
+    ],
+)  # fmt: skip
+def test_a_fix_carries_over_to_another_name_only_if_it_is_not_about_the_name(builder, known, fix, other, carries_over):
+    builder.report_solution(builder.report_error(known, project="kiln").id, fix)
+    offered = builder.report_error(known.replace("Kiln", other), project="loom").fixes
+    assert [each.description for each in offered] == [fix] * carries_over
+
+
+def test_of_an_errors_fixes_those_that_bring_in_its_name_stay_with_it(builder):
+    error = builder.report_error("TypeError: Object of type Decimal is not JSON serializable", project="kiln")
+    builder.report_solution(error.id, "Changed dump.py", code_change="-dump(x)\n+dump(x, encoders=[Decimal])")
+    general = builder.report_solution(error.id, "Pass default=str to json.dumps")
+    assert [fix.id for fix in builder.query_error("TypeError: Object of type UUID is not JSON serializable").fixes] == [
+        general.id
+    ]
+
+
 def test_fixes_rank_by_wilson_bound_and_outcomes_move_their_links(builder, store):
     errors = [builder.report_error(missing("yaml"), project=name).id for name in ("kiln", "loom", "mill")]
     lucky, proven = (builder.report_solution(errors[0], text).id for text in ("Vendor it", "Install PyYAML"))

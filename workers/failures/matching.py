@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from mindbus.families.failures import Diagnosis, ErrorMatch
+from mindbus.families.failures import Diagnosis, ErrorMatch, Fix
 from mindbus.projections import records
 from mindbus.projections.families import failures
 from mindbus.projections.search.keywords import Postings
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.search.spreading import spread
-from mindbus.projections.search.terms import FUNCTION_WORDS, query_terms, text_hash
+from mindbus.projections.search.terms import query_terms, text_hash
 from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.projections.view import View
+from mindbus.workers.failures.differences import Difference, difference_between
 from mindbus.workers.failures.parsers import GENERAL, Failure
-from mindbus.workers.failures.signature import Signature, wording_of, words_of
-from mindbus.workers.failures.wordings import is_about_a_name, kind_of
+from mindbus.workers.failures.signature import Signature
+from mindbus.workers.failures.wordings import kind_of
 
 CANDIDATES_EACH_WAY = 15
 MOST_SAME = 50
@@ -23,8 +24,7 @@ WEIGHTS = {"keywords": 0.6, "vectors": 0.4}
 # Closeness in the graph makes up this share of what the words leave in doubt.
 GRAPH_SHARE = 0.5
 LEAST_SCORE = 0.7
-SUBJECT_WEIGHT = 4
-DIAGNOSIS_WORDS, SAME_WORDING = 4, 0.8
+TELLING_LENGTH = 100
 _CATCH_ALL_TYPES = ("Error", "Exception", "CompileError")
 
 
@@ -58,7 +58,7 @@ def matches_of(
     candidates = [
         (known, keywords, text_hash(known["content"]))
         for known in failures.error_fields(view, list(dict.fromkeys(keys)), now)
-        if (keywords := _keywords(sought, known))
+        if (keywords := _keywords(view, sought, known, now))
     ]
     embedded = vectors.cache.get_for_recall([hashed for _, _, hashed in candidates]) if vectors else {}
     found = {}
@@ -76,14 +76,15 @@ def matches_of(
     return dict(sorted(found.items(), key=lambda item: (-item[1].score, -item[0])))
 
 
-def diagnosis(view: View, matches: dict[int, ErrorMatch], limit: int, now: int) -> Diagnosis:
+def diagnosis(view: View, sought: Sought, matches: dict[int, ErrorMatch], limit: int, now: int) -> Diagnosis:
     """Fixes for the very same error come before those for one that is only like it."""
-    same = [key for key, match in matches.items() if match.score == 1]
-    tiers = [same, *([key] for key in matches if key not in same)]
-    fixes: dict[str, Any] = {}
-    for keys in tiers:
-        for fix in failures.fixes_tried_on(view, keys, now):
-            fixes.setdefault(fix.id, fix)
+    found = failures.fixes_tried_on(view, [key for key, match in matches.items() if match.score == 1], now)
+    for key, match in matches.items():
+        if match.score < 1 and (difference := _difference(sought, vars(match))):
+            found += filter(difference.lets_through, failures.fixes_tried_on(view, [key], now))
+    fixes: dict[str, Fix] = {}
+    for fix in found:
+        fixes.setdefault(fix.id, fix)
     return Diagnosis(
         fixes=[fix for fix in fixes.values() if fix.successes][:limit],
         failed_fixes=[fix for fix in fixes.values() if not fix.successes][:limit],
@@ -91,39 +92,23 @@ def diagnosis(view: View, matches: dict[int, ErrorMatch], limit: int, now: int) 
     )
 
 
-def _keywords(sought: Sought, known: dict[str, Any]) -> float:
+def _keywords(view: View, sought: Sought, known: dict[str, Any], now: int) -> float:
     """0 if the two are different errors, whatever the other signals may say."""
-    failure, signature = sought.failure, sought.signature
-    if known["fingerprint"] == signature.fingerprint:
+    if known["fingerprint"] == sought.signature.fingerprint:
         return 1
-    languages = {failure.language, known["language"]} - {GENERAL, "shell"}
+    if known["is_of_its_code"] or not (difference := _difference(sought, known)):
+        return 0
+    fixes = failures.fixes_tried_on(view, [known["key"]], now)
+    is_alike = any(map(difference.lets_through, fixes)) if fixes else not difference.depends_on_the_fix
+    return difference.likeness if is_alike else 0
+
+
+def _difference(sought: Sought, known: dict[str, Any]) -> Difference | None:
+    failure = sought.failure
+    if sought.signature.is_of_its_code or len({failure.language, known["language"]} - {GENERAL, "shell"}) > 1:
+        return None
     types = {kind_of(name) for name in (failure.type, known["error_type"])} - set(_CATCH_ALL_TYPES)
-    if len(languages) > 1 or len(types) > 1:
-        return 0
-    templates = signature.template, known["template"]
-    ours, theirs = (_content_words(wording_of(template)) for template in templates)
-    if ours ^ theirs == {"not"}:
-        return 0
-    # A long wording is a diagnosis in itself, and the names in it are then only the occasion.
-    is_diagnosis = min(len(ours), len(theirs)) >= DIAGNOSIS_WORDS and not any(map(is_about_a_name, templates))
-    if is_diagnosis and not failure.type.startswith("Assertion") and _dice(ours, theirs, set()) >= SAME_WORDING:
-        return _dice(ours, theirs, set())
-    if signature.subjects != known["subjects"] or (
-        len(ours - theirs) == len(theirs - ours) == 1 and not signature.subjects
-    ):
-        return 0
-    ours, theirs = map(_content_words, templates)
-    return _dice(ours, theirs, {word for word in words_of(" ".join(signature.subjects)) if len(word) > 1})
-
-
-def _content_words(template: str) -> set[str]:
-    return words_of(template) - FUNCTION_WORDS
-
-
-def _dice(ours: set[str], theirs: set[str], subjects: set[str]) -> float:
-    """What the error is about counts for more than how it is worded."""
-
-    def weight(words: set[str]) -> int:
-        return len(words) + (SUBJECT_WEIGHT - 1) * len(words & subjects)
-
-    return 2 * weight(ours & theirs) / (weight(ours) + weight(theirs) or 1)
+    # A library may pass on another's long message under a type of its own.
+    if len(types) > 1 and not (len(failure.message) >= TELLING_LENGTH and len(known["message"]) >= TELLING_LENGTH):
+        return None
+    return difference_between(failure.message, known["message"], same_type=failure.type == known["error_type"])

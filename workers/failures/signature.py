@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from mindbus.workers.failures.parsers import Failure
-from mindbus.workers.failures.wordings import essence_of, kind_of
+from mindbus.workers.failures.wordings import essence_of, kind_of, only_compares
 
 # Messages are at most 500 characters long, which bounds the time that these patterns can take.
 _QUOTES = str.maketrans(dict.fromkeys('‘’`"“”', "'"))
@@ -28,7 +28,7 @@ _MASKS = [
     ]
 ]
 # A package or a header has slashes too, but those are part of its name.
-_PATH = re.compile(
+PATH = re.compile(
     r"(?<![\w@.-])(?:(?:[A-Za-z]:\\|~?/|\.\.?/)[^\s':,()]+|[\w.-]+(?:/[\w.-]+)+\.(?!h\b|hpp\b)[a-z]{1,5}\b)"
 )
 _GENERATED_NAME = re.compile(r"^\.?te?mp|\d")
@@ -55,11 +55,9 @@ _SAYING_NOTHING = ("Error", "Exception", "RuntimeError", "RuntimeException", "Va
 
 @dataclass(frozen=True)
 class Signature:
-    """`subjects` are the names that tell this error from one that is worded alike: a module, a header, a port."""
-
-    template: str
-    subjects: list[str]
     fingerprint: str
+    # The words depend on the code that made them, as an assertion's do, so only the fingerprint can match.
+    is_of_its_code: bool
     # Tells apart, within a project, errors whose words could come from anywhere.
     place: str
 
@@ -68,26 +66,36 @@ def signature_of(failure: Failure, command: str = "") -> Signature:
     template = templated(failure.message)
     subjects = _subjects(template)
     function = (failure.own_frame and failure.own_frame.function) or ""
-    is_of_its_code = failure.type in _OF_ITS_OWN_CODE or template.startswith("assertion")
-    is_of_its_code = is_of_its_code or (not template and failure.type in _SAYING_NOTHING)
+    is_of_its_code = _is_of_its_code(failure, template)
     if is_of_its_code:
         subjects = [templated(failure.source) or function or command]
     cause = f"{kind_of(failure.type)}\n{template}\n{subjects}"
     place = function if is_of_its_code or not subjects else ""
-    return Signature(template, subjects, hashlib.sha256(cause.encode()).hexdigest()[:24], place)
+    return Signature(hashlib.sha256(cause.encode()).hexdigest()[:24], is_of_its_code, place)
+
+
+def _is_of_its_code(failure: Failure, template: str) -> bool:
+    if failure.type not in _OF_ITS_OWN_CODE and not template.startswith("assertion"):
+        return not template and failure.type in _SAYING_NOTHING
+    # A rounding error, and what a library asserts, are the same in any code.
+    is_of_a_library = failure.language == "python" and failure.frames[:1] not in ([], [failure.own_frame])
+    return only_compares(template) and not is_of_a_library and "<fraction>" not in template
 
 
 def templated(message: str) -> str:
-    text = essence_of(message.translate(_QUOTES))
-    text = _PATH.sub(_last_part, _URL.sub(r"\1", text))
+    return masked(PATH.sub(_last_part, plainly(message)))
+
+
+def plainly(message: str) -> str:
+    """With one kind of quotes, no asides, and the host for a URL."""
+    return _URL.sub(r"\1", essence_of(message.translate(_QUOTES)))
+
+
+def masked(text: str) -> str:
+    """Without times, ids, addresses and quantities."""
     for pattern, mask in _MASKS:
         text = pattern.sub(mask, text)
     return _NUMBER.sub(_number, text).strip().rstrip(".")
-
-
-def wording_of(template: str) -> str:
-    """The template without its subjects."""
-    return _SUBJECT.sub(" ", template)
 
 
 def words_of(template: str) -> set[str]:

@@ -10,19 +10,19 @@ _ASIDES = re.compile(
     r"| imported from .*| \((?:\S*/\S+|unknown location)\)| \[-[Wf][\w=+-]+\]| \{aka [^}]*\}| \(\S+, line \d+\)"
     r"| \(.* (?:is|are) in (?:unnamed )?module .*| in ES module scope.*| (?:while calling|in comparison|in __inst).*"
 )
+_REFUSING = r"(?:with base \d+|string to float|For input string|time data|isoformat string|Atoi: parsing):? "
 _REWORDINGS = [
     (re.compile(pattern), kept)
     for pattern, kept in [
         # The data that was refused, and the place where it stood, are another in every project.
         (r", '.*'(?:\.\.\.)?(?= is not valid JSON)", ""),
-        (
-            r"((?:with base \d+|string to float|For input string|time data|isoformat string|Atoi: parsing):? )'[^']+'",
-            r"\1<name>",
-        ),
+        (rf"({_REFUSING})'-?\d+[.,]\d+'", r"\1<fraction>"),
+        (rf"({_REFUSING})'[^']+'", r"\1<name>"),
         (r"^\S+\.py::\S+: | \[with .*\]|(?<=Duplicate key ).*|(?<=with url: )\S+", ""),
-        (r"byte 0x(\w\w) in position [01]:", r"'\1' at the start:"),
+        # A file's first bytes say which format it has instead.
+        (r"byte 0x(\w\w) in position [01]:.*", r"a file that begins with '\1'"),
         (r"(jdbc:\w+):\S*", r"\1"),
-        (r"(unrecognized (?:arguments|option):? '?--?[\w-]+).*", r"\1"),
+        (r"(unrecognized (?:arguments|option):? '?(?:--[\w-]+|-\w)).*", r"\1"),
         (r"^(expected '.*?') before .*", r"\1"),
         (r".* does not implement .*\((?:(missing method)|method) \w+", r"does not implement the interface (\1"),
         (r"^cannot use .*? \(.*?(?:of type|untyped) (.*?)\) as (\S+) value.*", r"cannot use '\1' as '\2'"),
@@ -40,6 +40,7 @@ _REWORDINGS = [
             r"(?<=reference to ')(?:a?(?:sin|cos|tan)h?|atan2|sqrt|pow|exp2?|log(?:2|10)?|floor|ceil|fmod)[fl]?'",
             "libm'",
         ),
+        (r"multiple definition of 'main'.*", "the program has two entry points"),
         (r"(?<=reference to ')pthread_\w+", "libpthread"),
         (r"^unknown type name 'u?int\d+_t'", "missing #include <stdint.h>"),
         (r"(?<=#include )<([\w./]+)>", r"'\1'"),
@@ -68,7 +69,8 @@ _BROKEN_RULES = re.compile(
             "should be declared in a file|to final variable|not abstract and does not|has private access",
             # C and C++
             "redefinition of|conflicting types for|too (?:few|many) arguments|read-only (?:variable|location)",
-            "multiple definition of '[^m]|is a pointer|vtable for|discards .*qualifier|address of local|abstract type",
+            "multiple definition of '(?!main')|is a pointer|vtable for|discards .*qualifier|address of local",
+            "abstract type",
         ]
     )
 )
@@ -76,9 +78,38 @@ _NOT_FOUND = re.compile(r"(?i)(?:cannot|could not|can't|unable to) (?:find|resol
 # Where something is absent, refused or of the wrong type, its name is the cause.
 _ABOUT_A_NAME = re.compile(
     rf"{_NOT_FOUND.pattern}|\bno |missing|un(?:known|defined|resolved|recogni|declared|expected|supported|reported)"
-    r"|not (?:defined|exist|installed|declared|set|a member|a function|assignable|in scope|supported|available"
+    r"|\bnot (?:defined|exist|installed|declared|set|a member|a function|assignable|in scope|supported|available"
     r"|permitted)"
-    r"|\btypes?\b|expected .* found|cast|convert|refused|denied|port|status|version|requires|reading|codec|implicit"
+    r"|\btypes?\b|expected .* (?:found|got)|cast|convert|refused|denied|\bport|status|version|requires|reading|codec|implicit"
+)
+# What is absent comes from outside the code, and its fix need not name it: `cv2` is installed as opencv-python.
+_DEPENDENCY = re.compile(
+    r"(?i)no module named|(?:find|resolve|load|locate) (?:module|package|crate|name|symbol|type|value|macro|function)"
+    r"|cannot find -l|command not found"
+    r"|\.h(?:pp)?: no such|undefined (?:reference|symbol)|undefined: |unresolved (?:import|crate)"
+    r"|is not defined|undeclared|not declared in|unknown type name|implicit declaration|missing #include"
+    r"|package \S+ does not exist|provides package|fixture .* not found|unrecogni[sz]ed|shared (?:object|librar)"
+    r"|no matching (?:distribution|package|version)|missing script|no rule to make|declaration file for|^thrown by"
+    r"|no such file or directory(?::|, \w+) '[^/ ']+'"
+)
+# Any call can give these, so the rest of the message is what says where one came from.
+NOTHING = frozenset(["None", "NoneType", "null", "undefined", "nil"])
+# A value in one of these is not the value, whatever else is said of it.
+WRAPPERS = NOTHING | frozenset(["Option", "Optional", "Result", "Promise", "Future", "coroutine", "&", "*", "[]"])
+# The languages' own types and names. One of these in the place of another is another fault, as a rule.
+BUILT_IN = WRAPPERS | frozenset(
+    """int long short float double char bool boolean byte bytes str string String Integer Long Double Boolean number
+    bigint void unsigned const list dict tuple set map Vec Object Array self
+    i8 i16 i32 i64 u8 u16 u32 u64 usize isize f32 f64 int32 int64 uint float32 float64 size_t""".split()  # noqa: SIM905
+)
+NEGATIONS = frozenset(["not", "no", "non", "never", "cannot", "without"])
+# Words that announce a name, and that any fix may use.
+PARTS_OF_CODE = frozenset(
+    """variable function method class field property parameter argument key value type struct interface package module
+    label table column constructor member object symbol file branch""".split()  # noqa: SIM905
+)
+_COMPARISON = re.compile(
+    r"(?i)^assert|equal|differ|[!=]=|expected|\bwant|\bgot\b|\bnot (?:true|false|found in|raise)|falsy"
 )
 _OWN_NAME = re.compile(
     r"(?<!\w)'(?!(?:any|null|undefined|unknown|None|new)')[^']*'(?!\w)|[\w.<>]+\([^)]*\)|[\w$]+(?:\.[\w$]+)+"
@@ -90,8 +121,17 @@ def kind_of(error_type: str) -> str:
     return _SAME_TYPES.get(error_type, error_type)
 
 
-def is_about_a_name(template: str) -> bool:
-    return bool(_ABOUT_A_NAME.search(template))
+def is_about_a_name(message: str) -> bool:
+    return bool(_ABOUT_A_NAME.search(message))
+
+
+def lacks_a_dependency(message: str) -> bool:
+    return bool(_DEPENDENCY.search(message))
+
+
+def only_compares(message: str) -> bool:
+    """Whether a failed assertion says no more than that some values were not the expected ones."""
+    return bool(_COMPARISON.search(message)) or len(re.findall(r"\b[A-Za-z]{3,}\b", message)) < 4
 
 
 def essence_of(message: str) -> str:
@@ -100,4 +140,9 @@ def essence_of(message: str) -> str:
     is_of_a_rule = _BROKEN_RULES.search(message) and not _NOT_FOUND.search(message)
     for pattern, kept in _REWORDINGS:
         text = pattern.sub(kept, text)
-    return _OWN_NAME.sub("<name>", text) if is_of_a_rule else text
+    return _OWN_NAME.sub(_masked_name, text) if is_of_a_rule else text
+
+
+def _masked_name(name: re.Match[str]) -> str:
+    """A method is called with `self`, so its faults are not those of a function."""
+    return "<name> method" if re.fullmatch(r"[A-Z]\w*\.\w+\(\)", name[0].rpartition(">.")[2]) else "<name>"

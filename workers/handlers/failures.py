@@ -92,7 +92,7 @@ class Reporting:
             ErrorReport, lambda decision: self._decide(decision, matches, modules, blamed, follows), part="error"
         )
         with call.view() as view:
-            found = diagnosis(view, matches, SHOWN, call.now())
+            found = diagnosis(view, self._sought, matches, SHOWN, call.now())
         facts = {"error_type": failure.type, "message": failure.message, "fingerprint": self.fingerprint}
         others = [each for each in found.matches if each.id != report.id]
         return report.model_copy(update=vars(found) | facts | {"matches": others})
@@ -183,7 +183,8 @@ def query_error(call: Call, request: QueryError) -> Diagnosis:
     within = replace(_ERRORS, labels=[label("project", project)]) if project else _ERRORS
     sought = _read(request.query)
     with searching(call) as (view, vectors):
-        found = diagnosis(view, matches_of(view, vectors, sought, within, [], call.now()), request.limit, call.now())
+        alike = matches_of(view, vectors, sought, within, [], call.now())
+        found = diagnosis(view, sought, alike, request.limit, call.now())
     if found.matches or (sought.failure.language, sought.failure.type) != (GENERAL, "Error"):
         return found
     # Words about an error cannot say that it is the same one, so its fixes are left for explain_error.
@@ -231,7 +232,7 @@ def explain_error(call: Call, request: ExplainError) -> ErrorDetails:
         (fields,) = failures.error_fields(view, [row["key"]], now)
         sought = Sought.of(details_of(row))
         matches = matches_of(view, vectors, sought, replace(_ERRORS, include_superseded=True), [], now)
-        found = diagnosis(view, matches, 4 * SHOWN, now)
+        found = diagnosis(view, sought, matches, 4 * SHOWN, now)
         chain = _chain(view, row["key"])
         ties = links.related(view, [row["key"]], ["introduced_by", "fixed_by"])
         commits = records.fields(view, [tie["source"] for tie in ties], now)

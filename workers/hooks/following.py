@@ -1,7 +1,6 @@
 """Following commands from failure to success, so that nobody need report a fix by hand."""
 
 import difflib
-import re
 from pathlib import Path
 
 from mindbus.core.replies import Reply
@@ -12,6 +11,7 @@ from mindbus.workers.call import Call
 from mindbus.workers.decision import Decision
 from mindbus.workers.failures import git
 from mindbus.workers.failures.commands import CommandLine, read_command
+from mindbus.workers.failures.diffs import brought
 from mindbus.workers.failures.fixing import add_attempt, add_commit, add_fix
 from mindbus.workers.failures.signature import words_of
 from mindbus.workers.handlers.failures import Reporting
@@ -25,7 +25,6 @@ LONGEST_LINE = 300
 MOST_SETBACKS = 10
 # The share of a fix's words that the changes must hold, to count as trying it.
 FOLLOWED = 0.7
-_TOKEN = re.compile(r"\w+|[^\w\s]")
 # Git's own bookkeeping mends no error of the code.
 _BOOKKEEPING = (
     "git add",
@@ -153,15 +152,6 @@ def _was_tried(fix: dict[str, str], changes: Changes) -> bool:
     theirs = [line for line in fix.get("code_change", "").splitlines() if not line.startswith(("+++", "---", "@@"))]
     ours = [line for lines in changes.files.values() for line in lines]
     for sign in "+-":
-        if wanted := _brought(theirs, sign):
-            return len(wanted & _brought(ours, sign)) >= FOLLOWED * len(wanted)
+        if wanted := brought(theirs, sign):
+            return len(wanted & brought(ours, sign)) >= FOLLOWED * len(wanted)
     return False
-
-
-def _brought(lines: list[str], sign: str) -> set[str]:
-    """The words and signs on one side of a diff that the other side lacks. Code that is no diff is all added."""
-    is_diff = any(line.startswith(("+", "-")) for line in lines)
-    sides = {side: set(_TOKEN.findall(" ".join(line[1:] for line in lines if line.startswith(side)))) for side in "+-"}
-    if not is_diff:
-        return set(_TOKEN.findall(" ".join(lines))) if sign == "+" else set()
-    return sides[sign] - sides["-" if sign == "+" else "+"]

@@ -1,0 +1,210 @@
+"""Where two messages differ, and whether a fix for the one can still be the fix for the other.
+
+Tools word an error alike each time, but for the names in it. A name is the cause (`No module named 'yaml'`) or only the
+occasion (`borrow of moved value: 'rows'`). The wording tells which in some cases, and the fix in the rest: one that
+names what differs is about that thing alone.
+"""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from mindbus.families.failures import Fix
+from mindbus.projections.search.terms import FUNCTION_WORDS, terms
+from mindbus.workers.failures import wordings
+from mindbus.workers.failures.diffs import brought
+from mindbus.workers.failures.signature import PATH, masked, plainly
+
+SAME_WORDING = 0.78
+# So many words are a diagnosis in themselves.
+LONG_WORDING = 4
+SHORTEST_WORDING = 2
+MOST_NAME_PARTS = 3
+EXPLANATION_WORDS = 5
+# A shorter name could be part of any word.
+SHORTEST_PART = 4
+
+_QUOTED = re.compile(r"(?<!\w)'([^']*)'(?!\w)")
+_MASK = r"<(?:n|id|time|address|place|name|file|fraction|path_\w+)>"
+_TOKEN = re.compile(rf"{_MASK}|(?<!\w)--?[A-Za-z][\w-]*|[\w$]+|[&*]|\[\]")
+_WHOLE_TOKEN = re.compile(rf"{_MASK}|[\w$@-]+(?:[./:+]+[\w$@-]+)*")
+_SIGNS = re.compile(r"[!-/:-@\[-^{-~\ufeff]*|\.[a-z]{1,4}")
+_OF_AN_OPERATOR = re.compile("operat|operand|not supported between")
+_CODE_LIKE = re.compile(r"[\d_$-]|.[A-Z]")
+_JOINED = re.compile(r"\w(?:\.|::|/)$|^(?:\.\w|::|\(|<)")
+_CODE_BEFORE = re.compile(r"(?i)(?:port[ =]|<address>(?::|', )|errno |status(?: code)?:? |http\S*(?: error)? )$")
+_MASK_OF_A_VALUE = ("<n>", "<id>", "<time>", "<address>", "<place>", "<name>")
+
+
+class Kind(Enum):
+    WORD = auto()
+    NAME = auto()
+    # A quantity, an id or the like, which is masked.
+    VALUE = auto()
+    # Part of a path, which lies elsewhere in every project.
+    FILE = auto()
+    # A port, a status or the form of a path: never the author's choice of a name.
+    FIXED = auto()
+    # Quoted punctuation, a file extension or an empty text, of which the same holds.
+    SIGN = auto()
+
+
+class Token(NamedTuple):
+    text: str
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A fix does not carry over if it names something `peculiar` to the known error. It must name one of `subjects`, if
+    there are any. Where a name may be the cause, it must explain: at length, or in the `wording` that both share."""
+
+    likeness: float
+    peculiar: frozenset[str] = frozenset()
+    subjects: frozenset[str] = frozenset()
+    wording: frozenset[str] = frozenset()
+
+    @property
+    def depends_on_the_fix(self) -> bool:
+        return bool(self.subjects or self.wording)
+
+    def lets_through(self, fix: Fix) -> bool:
+        changed = (fix.code_change or "").splitlines()
+        said = " ".join([fix.description, fix.commands or "", *brought(changed, "+"), *brought(changed, "-")])
+        if _names_any(said, self.peculiar) or (self.subjects and not _names_any(said, self.subjects)):
+            return False
+        explains = len(terms(fix.description, content_only=True, whole_words=True)) >= EXPLANATION_WORDS
+        return not self.wording or (not fix.automatic and (explains or _names_any(fix.description, self.wording)))
+
+
+def difference_between(sought: str, known: str, *, same_type: bool) -> Difference | None:
+    """None if the messages are of different errors, whatever the fix."""
+    lacking = [wordings.lacks_a_dependency(message) for message in (sought, known)]
+    shared, ours, theirs = _aligned(*(_tokens(message, any(lacking)) for message in (sought, known)))
+    words, anchors = _texts(shared, Kind.WORD), _texts(shared, Kind.NAME, Kind.SIGN)
+    other_words = _texts([*ours, *theirs], Kind.WORD) - words - wordings.PARTS_OF_CODE
+    alike = 2 * len(words | anchors)
+    likeness = alike / (alike + len(other_words) or 1)
+    names = [token for token in (*ours, *theirs) if token.kind not in (Kind.WORD, Kind.VALUE)]
+    subjects = _texts(shared, Kind.NAME) - wordings.BUILT_IN
+    if same_type and all(lacking) and subjects and not names:
+        return Difference(max(likeness, SAME_WORDING), subjects=subjects if likeness < SAME_WORDING else frozenset())
+    if likeness < SAME_WORDING or other_words & wordings.NEGATIONS:
+        return None
+    our_terms = {*terms(sought)}
+    peculiar = frozenset(
+        text
+        for text, kind in theirs
+        if kind is not Kind.VALUE and text not in wordings.PARTS_OF_CODE and not _is_echoed(text, kind, our_terms)
+    )
+    if not names:
+        return Difference(likeness, peculiar)
+    is_about_a_name = any(map(wordings.is_about_a_name, (sought, known)))
+    if (
+        _texts(names, Kind.FIXED, Kind.SIGN)
+        or len(words | anchors) < SHORTEST_WORDING
+        or (is_about_a_name and (anchors & wordings.NOTHING or _texts(names, Kind.NAME) & wordings.WRAPPERS))
+    ):
+        return None
+    is_diagnosis = len(words) >= LONG_WORDING and not is_about_a_name
+    if _texts(names, Kind.NAME) & wordings.BUILT_IN and not (anchors or is_diagnosis):
+        return None
+    if any(lacking) and _texts(names, Kind.NAME):
+        return Difference(likeness, peculiar, subjects) if subjects else None
+    return Difference(likeness, peculiar, wording=words | anchors if is_about_a_name else frozenset())
+
+
+def _texts(tokens: list[Token], *kinds: Kind) -> frozenset[str]:
+    return frozenset(text for text, kind in tokens if kind in kinds)
+
+
+def _is_echoed(text: str, kind: Kind, our_terms: set[str]) -> bool:
+    """A fix that speaks of mocks speaks of `Mock` as much as of `MagicMock`."""
+    parts = terms(text)
+    return (kind is Kind.WORD or len(parts) > 1) and bool(parts) and parts[-1] in our_terms and text.isalpha()
+
+
+def _names_any(text: str, names: frozenset[str]) -> bool:
+    return any(_is_named(name, text) for name in names)
+
+
+def _aligned(ours: tuple[Token, ...], theirs: tuple[Token, ...]) -> tuple[list[Token], list[Token], list[Token]]:
+    """What both say, and what only each does. In order, since a text for a number is not a number for a text."""
+    shared: list[Token] = []
+    sides: tuple[list[Token], list[Token]] = [], []
+    matcher = SequenceMatcher(None, *([token.text for token in side] for side in (ours, theirs)), autojunk=False)
+    for change, start, end, their_start, their_end in matcher.get_opcodes():
+        spans = ours[start:end], theirs[their_start:their_end]
+        if change == "equal":
+            shared += spans[0]
+            continue
+        # A plain word is a name where the other message has one, or where a name is announced.
+        slots = set()
+        if len(spans[0]) == len(spans[1]):
+            slots = {
+                at for at, pair in enumerate(zip(*spans, strict=True)) if {kind for _, kind in pair} != {Kind.WORD}
+            }
+        if all(spans) and start and ours[start - 1].text in wordings.PARTS_OF_CODE:
+            slots |= set(range(longest if (longest := max(map(len, spans))) <= MOST_NAME_PARTS else 0))
+        for side, span in zip(sides, spans, strict=True):
+            side += [
+                Token(text, Kind.NAME if at in slots and kind is Kind.WORD else kind)
+                for at, (text, kind) in enumerate(span)
+            ]
+    return shared, *sides
+
+
+@lru_cache(maxsize=1000)
+def _tokens(message: str, whole_names: bool) -> tuple[Token, ...]:
+    text = masked(PATH.sub(_outline, plainly(message)))
+    quotes = [found.span(1) for found in _QUOTED.finditer(text)]
+    sign = Kind.NAME if _OF_AN_OPERATOR.search(text) else Kind.SIGN
+    found = [(start, Token(text[start:end], sign)) for start, end in quotes if _SIGNS.fullmatch(text[start:end])]
+    for piece in (_WHOLE_TOKEN if whole_names else _TOKEN).finditer(text):
+        is_quoted = any(start <= piece.start() < end for start, end in quotes)
+        if token := _token(piece[0], text[: piece.start()], text[piece.end() :], is_quoted):
+            found.append((piece.start(), token))
+    return tuple(token for _, token in sorted(found, key=lambda each: each[0]))
+
+
+def _outline(path: re.Match[str]) -> str:
+    """A path's form, name and extension."""
+    name, dot, extension = re.split(r"[/\\]", path[0].rstrip("/\\."))[-1].partition("?")[0].rpartition(".")
+    form = "relative" if path[0].startswith(".") else "absolute" if path[0].startswith(("/", "~")) else "below"
+    parts = [name, extension] if dot else [extension]
+    return " ".join([f"<path_{form}{'_typed' * bool(dot)}>", *("<file> " + re.sub(r"\W", "_", part) for part in parts)])
+
+
+def _token(text: str, before: str, after: str, is_quoted: bool) -> Token | None:
+    if text == "<file>":
+        return None
+    if text in _MASK_OF_A_VALUE:
+        return Token(text, Kind.VALUE)
+    if before.endswith("<file> "):
+        return Token(text, Kind.FILE)
+    if text.startswith("<") or (text.isdigit() and _CODE_BEFORE.search(before)):
+        return Token(text, Kind.FIXED)
+    begins_sentence = not before.strip() or before.endswith((". ", ": ", "? "))
+    is_name = is_quoted or _CODE_LIKE.search(text) or (text[0].isupper() and not begins_sentence)
+    is_name = is_name or _JOINED.search(before[-3:]) or _JOINED.match(after) or not text[0].isalpha()
+    is_name = is_name or (before.endswith(": ") and not after.strip()) or text in wordings.BUILT_IN
+    if is_name:
+        return Token(text, Kind.NAME)
+    return None if text.lower() in FUNCTION_WORDS else Token(text.lower(), Kind.WORD)
+
+
+def _is_named(name: str, text: str) -> bool:
+    """In any spelling, and within a longer name too: PyYAML names `yaml`, and libpcap-dev `pcap.h`."""
+    lowered, wholes = name.lower(), terms(name, whole_words=True)
+    if not wholes or (len(name) == 1 and name.isalpha()) or lowered in FUNCTION_WORDS:
+        return False
+    if re.search(rf"(?<![^\W_]){re.escape(lowered)}s?(?![^\W_])", text.lower()):
+        return True
+    longest = max(re.findall(r"\w+", lowered), key=len, default="")
+    last_part = terms(name)[-1] if len(wholes) == 1 else ""
+    return (len(longest) >= SHORTEST_PART and longest in text.lower()) or (
+        len(last_part) >= SHORTEST_PART and last_part in terms(text)
+    )
