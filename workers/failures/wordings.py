@@ -80,7 +80,8 @@ _ABOUT_A_NAME = re.compile(
     rf"{_NOT_FOUND.pattern}|\bno |missing|un(?:known|defined|resolved|recogni|declared|expected|supported|reported)"
     r"|\bnot (?:defined|exist|installed|declared|set|a member|a function|assignable|in scope|supported|available"
     r"|permitted)"
-    r"|\btypes?\b|expected .* (?:found|got)|cast|convert|refused|denied|\bport|status|version|requires|reading|codec|implicit"
+    r"|\btypes?\b|expected .* (?:found|got)|cast|convert|refused|denied|\bport|status|version"
+    r"|requires|reading|codec|implicit"
 )
 # What is absent comes from outside the code, and its fix need not name it: `cv2` is installed as opencv-python.
 _DEPENDENCY = re.compile(
