@@ -32,6 +32,7 @@ _MASK = r"<(?:n|id|time|address|place|name|file|fraction|path_\w+)>"
 _TOKEN = re.compile(rf"{_MASK}|(?<!\w)--?[A-Za-z][\w-]*|[\w$]+|[&*]|\[\]")
 _WHOLE_TOKEN = re.compile(rf"{_MASK}|[\w$@-]+(?:[./:+]+[\w$@-]+)*")
 _SIGNS = re.compile(r"[!-/:-@\[-^{-~\ufeff]*|\.[a-z]{1,4}")
+_NO_TYPE = ("()", "never", "any", "unknown")
 _OF_AN_OPERATOR = re.compile("operat|operand|not supported between")
 _CODE_LIKE = re.compile(r"[\d_$-]|.[A-Z]")
 _JOINED = re.compile(r"\w(?:\.|::|/)$|^(?:\.\w|::|\(|<)")
@@ -85,10 +86,13 @@ def difference_between(sought: str, known: str, *, same_type: bool) -> Differenc
     lacking = [wordings.lacks_a_dependency(message) for message in (sought, known)]
     shared, ours, theirs = _aligned(*(_tokens(message, any(lacking)) for message in (sought, known)))
     words, anchors = _texts(shared, Kind.WORD), _texts(shared, Kind.NAME, Kind.SIGN)
-    other_words = _texts([*ours, *theirs], Kind.WORD) - words - wordings.PARTS_OF_CODE
+    names = [token for token in (*ours, *theirs) if token.kind not in (Kind.WORD, Kind.VALUE)]
+    other_words = _texts([*ours, *theirs], Kind.WORD) - words
+    if not names:
+        # Of the very same name, tools say now "module" and now "package".
+        other_words -= wordings.PARTS_OF_CODE
     alike = 2 * len(words | anchors)
     likeness = alike / (alike + len(other_words) or 1)
-    names = [token for token in (*ours, *theirs) if token.kind not in (Kind.WORD, Kind.VALUE)]
     subjects = _texts(shared, Kind.NAME) - wordings.BUILT_IN
     if same_type and all(lacking) and subjects and not names:
         return Difference(max(likeness, SAME_WORDING), subjects=subjects if likeness < SAME_WORDING else frozenset())
@@ -110,11 +114,20 @@ def difference_between(sought: str, known: str, *, same_type: bool) -> Differenc
     ):
         return None
     is_diagnosis = len(words) >= LONG_WORDING and not is_about_a_name
-    if _texts(names, Kind.NAME) & wordings.BUILT_IN and not (anchors or is_diagnosis):
+    if not is_diagnosis and _types_differ(ours, theirs, anchors, is_about_a_name):
         return None
     if any(lacking) and _texts(names, Kind.NAME):
         return Difference(likeness, peculiar, subjects) if subjects else None
     return Difference(likeness, peculiar, wording=words | anchors if is_about_a_name else frozenset())
+
+
+def _types_differ(ours: list[Token], theirs: list[Token], anchors: frozenset[str], is_about_a_name: bool) -> bool:
+    """One kind of number may stand for another. Other types may only where what is shared says what is wrong."""
+    one, other = (_texts(side, Kind.NAME) & wordings.BUILT_IN for side in (ours, theirs))
+    if not (one or other) or (one and other and one | other <= wordings.NUMERIC):
+        return False
+    is_alike = bool(one and other) or not is_about_a_name or bool(anchors & {*wordings.WRAPPERS, *_NO_TYPE})
+    return not (anchors and is_alike)
 
 
 def _texts(tokens: list[Token], *kinds: Kind) -> frozenset[str]:
@@ -185,6 +198,8 @@ def _token(text: str, before: str, after: str, is_quoted: bool) -> Token | None:
         return Token(text, Kind.VALUE)
     if before.endswith("<file> "):
         return Token(text, Kind.FILE)
+    if is_quoted and text in _NO_TYPE:
+        return Token(text, Kind.SIGN)
     if text.startswith("<") or (text.isdigit() and _CODE_BEFORE.search(before)):
         return Token(text, Kind.FIXED)
     begins_sentence = not before.strip() or before.endswith((". ", ": ", "? "))

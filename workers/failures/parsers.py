@@ -44,6 +44,8 @@ class Failure:
 def parse(output: str) -> Failure:
     text = cleaned(output)
     found = next(failure for parser in _PARSERS if (failure := parser(text)))
+    if found.type == "SystemExit":
+        found = replace(found, message=_group(r"^\S+: error: (unrecognized arguments|.*)", text) or found.message)
     message = " ".join(found.message.split())[:LONGEST_MESSAGE]
     return replace(found, message=message, frames=found.frames[:MOST_FRAMES], source=found.source.strip()[:200])
 
@@ -221,7 +223,8 @@ def _rust(text: str) -> Failure | None:
 def _go(text: str) -> Failure | None:
     if (found := _first(r"^(?:panic|fatal error): (.*?)(?: \[recovered.*)?$", text)) and "goroutine " in text:
         frames = _frames(rf"^(?P<function>\S+)\(.*\)\n\s+(?P<file>\S+\.go):{_LINE}", text)
-        return Failure("go", "Panic", found[1], frames)
+        waiting = _group(r"^goroutine \d+ \[([^\],]+)", text) if "deadlock" in found[1] else ""
+        return Failure("go", "Panic", f"{found[1]} '{waiting}'" if waiting else found[1], frames)
     if found := _first(rf"^(?:vet: )?(?P<file>\S+\.go):{_LINE}:\d+: (?P<message>.*)", text):
         return Failure("go", "CompileError", found["message"], [_frame(found)])
     if found := _first(rf"^--- FAIL: (?P<function>\S+).*\n\s+(?P<file>\S+\.go):{_LINE}: (?P<message>.*)", text):

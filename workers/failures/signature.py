@@ -69,17 +69,26 @@ def signature_of(failure: Failure, command: str = "") -> Signature:
     is_of_its_code = _is_of_its_code(failure, template)
     if is_of_its_code:
         subjects = [templated(failure.source) or function or command]
+    elif _is_mute(failure, template):
+        subjects = [failure.frames[0].function or ""]
     cause = f"{kind_of(failure.type)}\n{template}\n{subjects}"
     place = function if is_of_its_code or not subjects else ""
     return Signature(hashlib.sha256(cause.encode()).hexdigest()[:24], is_of_its_code, place)
 
 
 def _is_of_its_code(failure: Failure, template: str) -> bool:
-    if failure.type not in _OF_ITS_OWN_CODE and not template.startswith("assertion"):
-        return not template and failure.type in _SAYING_NOTHING
-    # A rounding error, and what a library asserts, are the same in any code.
     is_of_a_library = failure.language == "python" and failure.frames[:1] not in ([], [failure.own_frame])
+    if failure.type not in _OF_ITS_OWN_CODE and not template.startswith("assertion"):
+        return (_is_mute(failure, template) and not is_of_a_library) or (
+            not template and failure.type in _SAYING_NOTHING
+        )
+    # A rounding error, and what a library asserts, are the same in any code.
     return only_compares(template) and not is_of_a_library and "<fraction>" not in template
+
+
+def _is_mute(failure: Failure, template: str) -> bool:
+    """Python has a few types for many faults, so without words only the place that raised one says which it is."""
+    return failure.language == "python" and bool(failure.frames) and template in ("", "<n>")
 
 
 def templated(message: str) -> str:

@@ -3,7 +3,13 @@
 import re
 
 # One fault gets either of these names, by where in the code it shows.
-_SAME_TYPES = {"E0433": "E0432", "TS2345": "TS2322", "ModuleNotFoundError": "ImportError", "Failed": "PytestError"}
+_SAME_TYPES = {
+    "E0433": "E0432",
+    "E0283": "E0282",
+    "TS2345": "TS2322",
+    "ModuleNotFoundError": "ImportError",
+    "Failed": "PytestError",
+}
 _ASIDES = re.compile(
     r"[;.,]? \(?(?:[Dd]id you (?:mean|forget)|Maybe you meant|Perhaps you|consider |a typo|first use in).*"
     r"|(?<=>), for .*"
@@ -28,9 +34,11 @@ _REWORDINGS = [
         (r"^cannot use .*? \(.*?(?:of type|untyped) (.*?)\) as (\S+) value.*", r"cannot use '\1' as '\2'"),
         (r"^Argument of type (.*) to parameter of type", r"Type \1 to type"),
         (r"^(?:called 'Result::unwrap\(\)' on an 'Err' value|[\w ]+): (?=[A-Z]\w* [{(])", ""),
+        (r"(?<=reference to ')(?:std::|operator (?:new|delete)|__gxx_|__cxa_).*", "libstdc++'"),
+        (r"std::(?:__cxx11::)?basic_string<char>", "std::string"),
         (r"(std::\w+)<.*?>+(?=[':&* ])", r"\1"),
         (r"^'[^']*'( doesn't implement)", r"<name>\1"),
-        (r"^(the trait bound )'[^']*: ", r"\1<name> '"),
+        (r"^(the trait bound )'(?!f32|f64)[^']*: ", r"\1<name> '"),
         (r"^(?:\./\S+|\S+\.sh): Permission denied", "script is not executable: Permission denied"),
         (r"(load main class|assignment mismatch: .* but) [\w.$]+", r"\1 <name>"),
         (r"^\S+ (has been compiled by)", r"<name> \1"),
@@ -90,24 +98,32 @@ _DEPENDENCY = re.compile(
     r"|\.h(?:pp)?: no such|undefined (?:reference|symbol)|undefined: |unresolved (?:import|crate)"
     r"|is not defined|undeclared|not declared in|unknown type name|implicit declaration|missing #include"
     r"|package \S+ does not exist|provides package|fixture .* not found|unrecogni[sz]ed|shared (?:object|librar)"
-    r"|no matching (?:distribution|package|version)|missing script|no rule to make|declaration file for|^thrown by"
+    r"|no matching (?:distribution|package|version)|missing script|no rule to make|declaration file for"
+    r"|^thrown by|deadlock! "
     r"|no such file or directory(?::|, \w+) '[^/ ']+'"
 )
 # Any call can give these, so the rest of the message is what says where one came from.
 NOTHING = frozenset(["None", "NoneType", "null", "undefined", "nil"])
 # A value in one of these is not the value, whatever else is said of it.
 WRAPPERS = NOTHING | frozenset(["Option", "Optional", "Result", "Promise", "Future", "coroutine", "&", "*", "[]"])
-# The languages' own types and names. One of these in the place of another is another fault, as a rule.
-BUILT_IN = WRAPPERS | frozenset(
-    """int long short float double char bool boolean byte bytes str string String Integer Long Double Boolean number
-    bigint void unsigned const list dict tuple set map Vec Object Array self
-    i8 i16 i32 i64 u8 u16 u32 u64 usize isize f32 f64 int32 int64 uint float32 float64 size_t""".split()  # noqa: SIM905
+NUMERIC = frozenset(
+    """int long short float double unsigned size_t Integer Long Double i8 i16 i32 i64 u8 u16 u32 u64 usize isize f32 f64
+    int32 int64 uint float32 float64""".split()  # noqa: SIM905
+)
+# The languages' own types and names. One of these in the place of another name is another fault, as a rule.
+BUILT_IN = (
+    WRAPPERS
+    | NUMERIC
+    | frozenset(
+        """char bool boolean byte bytes str string String Boolean number bigint void const list dict tuple set map
+        Vec Object    Array self""".split()  # noqa: SIM905
+    )
 )
 NEGATIONS = frozenset(["not", "no", "non", "never", "cannot", "without"])
 # Words that announce a name, and that any fix may use.
 PARTS_OF_CODE = frozenset(
     """variable function method class field property parameter argument key value type struct interface package module
-    label table column constructor member object symbol file branch""".split()  # noqa: SIM905
+    label table column constructor member object symbol file branch remote tag""".split()  # noqa: SIM905
 )
 _COMPARISON = re.compile(
     r"(?i)^assert|equal|differ|[!=]=|expected|\bwant|\bgot\b|\bnot (?:true|false|found in|raise)|falsy"

@@ -1,4 +1,4 @@
-"""Held-out TypeScript cases."""
+"""More TypeScript cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 
