@@ -3,6 +3,7 @@
 DATA is as for benchmarks.recall. Without it, only the 90 days are simulated.
 """
 
+import itertools
 import random
 import statistics
 import sys
@@ -109,13 +110,14 @@ def simulate(*, with_dreams: bool) -> list[object]:
             for actions in agents[0].dream_run().phases.values() if with_dreams else ():
                 done.update(actions)
         bus = agents[0]
-        active = bus.list_memories(limit=1)
+        pages = (len(bus.list_memories(limit=100, offset=start)) for start in itertools.count(0, 100))
+        active = sum(itertools.takewhile(bool, pages))
         first = [bus.recall(f"What is the {name} service's {setting}?")[0].content for name, setting in settings]
         right = sum(found == text for found, (_, text) in zip(first, settings.values(), strict=True))
         print(dict(done), file=sys.stderr)
         return [
             "with" if with_dreams else "without",
-            active.omitted + 1,
+            active,
             recall_at_10(bus, questions, refs),
             f"{right} of {len(settings)}",
         ]

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -28,8 +29,15 @@ def current_layout() -> str:
     return hashlib.sha256(repr((FOLD_REVISION, sorted(folding.SCHEMA), events)).encode()).hexdigest()[:16]
 
 
-def open_sqlite(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=30, cached_statements=256)
+class Connection(sqlite3.Connection):
+    # What keyword searches keep for one another. A database's snapshots share it.
+    postings: dict[str, Any]
+
+
+def open_sqlite(path: Path) -> Connection:
+    db = sqlite3.connect(
+        path, factory=Connection, isolation_level=None, check_same_thread=False, timeout=30, cached_statements=256
+    )
     # Losing the last commits to a power cut is harmless: the log has them.
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA mmap_size = 2000000000")
     return db
@@ -67,7 +75,8 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._idle: deque[sqlite3.Connection] = deque()
+        self._idle: deque[Connection] = deque()
+        self._postings: dict[str, Any] = {}
         self._writer = open_sqlite(path)
         # Each checkpoint syncs the disk on some caller's time, so they are made seldom.
         self._writer.execute("PRAGMA wal_autocheckpoint = 8000")
@@ -93,7 +102,7 @@ class Database:
             db = self._idle.pop()
         except IndexError:
             db = open_sqlite(self.path)
-            db.row_factory = sqlite3.Row
+            db.row_factory, db.postings = sqlite3.Row, self._postings
         try:
             with transaction(db, "BEGIN"):
                 yield db

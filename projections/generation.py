@@ -60,9 +60,9 @@ class Generation:
         key = embedder.spec.key
         folder = self._vector_folder(embedder.spec)
 
-        def open_index() -> VectorIndex:
+        def open_index(shard: str) -> VectorIndex:
             if not self._settings.qdrant_url:
-                return EdgeIndex(folder / "shard")
+                return EdgeIndex(folder / shard)
             from mindbus.projections.vectors.remote import RemoteIndex, open_qdrant
 
             return RemoteIndex(

@@ -53,9 +53,10 @@ def is_taken(view: View, memory_id: str) -> bool:
 
 def newest(view: View, selection: Selection, limit: int, offset: int, *, deleted: bool) -> tuple[list[int], int]:
     source = "permitted m WHERE deleted_at IS NOT NULL" if deleted else "visible m WHERE 1"
+    selected = selection.quick_sql(view, *["SELECT key FROM memories WHERE deleted_at IS NOT NULL"] * deleted)
     rows, omitted = view.page(
         "key",
-        f"{source} AND kind NOT IN {UNSEARCHED_KINDS} AND {selection.sql}",
+        f"{source} AND kind NOT IN {UNSEARCHED_KINDS} AND {selected}",
         "occurred_at DESC, key DESC",
         limit=limit,
         offset=offset,
@@ -103,6 +104,18 @@ def last_awaited_change(db: sqlite3.Connection, after: int) -> int:
         (after,),
     ).fetchone()
     return int(row[0]) if row else 0
+
+
+def own_changes(view: View, after: int, limit: int) -> dict[int, str]:
+    """The texts, by key, of the memories that the viewer was the last to change after a position."""
+    rows = view.rows(
+        f"""SELECT m.key, content FROM events e CROSS JOIN mentions USING (position)
+        CROSS JOIN visible m ON m.key = mentions.memory CROSS JOIN texts ON texts.memory = m.key
+        WHERE e.agent = :viewer AND e.position > :after AND +m.touched = e.position AND +kind NOT IN {UNSEARCHED_KINDS}
+        LIMIT {limit:d}""",
+        after=after,
+    )
+    return {row[0]: row[1] for row in rows}
 
 
 def ids_of(view: View, keys: list[int]) -> dict[int, str]:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -20,6 +21,12 @@ _IS_KEPT = "status IS NOT 'erased'"
 _MAY_SEE = f"(owner = :viewer AND {_IS_KEPT}) OR (deleted_at IS NULL AND {IN_AUDIENCE.format(m='memories')})"
 _OR_JOINING = "OR (deleted_at IS NULL AND audience IN (SELECT value FROM json_each(:joining)))"
 _JOINING_PRELUDE = _TEMPLATE.format(condition=f"{_MAY_SEE} {_OR_JOINING}")
+
+
+# A listing counts no more of what it leaves out than this, or it would read the whole store.
+MOST_COUNTED = 1000
+# So many rows are quicker to sort than to come upon in a walk through the store.
+FEW = 5000
 
 
 @cache
@@ -72,9 +79,22 @@ class View:
     def page(
         self, columns: str, source: str, order: str, /, *, limit: int, offset: int = 0, **values: Any
     ) -> tuple[list[sqlite3.Row], int]:
-        """Some rows, and how many come after them."""
+        """Some rows, and how many come after them, up to MOST_COUNTED."""
         rows = self.rows(f"SELECT {columns} FROM {source} ORDER BY {order} LIMIT {limit:d} OFFSET {offset:d}", **values)
-        return rows, 0 if len(rows) < limit else self.count(source, **values) - offset - limit
+        later = f"(SELECT 1 FROM {source} LIMIT {MOST_COUNTED} OFFSET {offset + limit:d})"
+        return rows, 0 if len(rows) < limit else self.count(later, **values)
+
+    def fewest(self, queries: Sequence[str], /, **values: Any) -> str | None:
+        """The query with the fewest rows, if they are few. Each must be answered by an index."""
+        best, most = None, FEW
+        for query in queries:
+            if (count := self.count(f"({query} LIMIT {most + 1})", **values)) <= most:
+                best, most = query, count
+        return best
+
+    def permitted_of(self, rows: str) -> str:
+        """A query for those of some rows, which stand for memories, that the viewer is permitted."""
+        return f"SELECT * FROM {rows} memories WHERE {_IS_KEPT if self.sees_all else _MAY_SEE}"
 
 
 def readers_of(audience: str, owner: str) -> list[str]:

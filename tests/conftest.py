@@ -43,7 +43,10 @@ def store(tmp_path, shared_redis, monkeypatch):
     monkeypatch.setattr(git, "PATIENCE_SECONDS", 60)
     store = Store(tmp_path / "home", shared_redis)
     yield store
-    store.close()
+    try:
+        store.check_tallies()
+    finally:
+        store.close()
 
 
 @pytest.fixture

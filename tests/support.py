@@ -6,13 +6,18 @@ import re
 import subprocess
 import sys
 import uuid
+from collections import Counter
 from pathlib import Path
 
 from benchmarks.in_process import Clock, InProcessService, client
 from mindbus import connect
 from mindbus.cli.http.tokens import Tokens
 from mindbus.client.processes import ProcessLock, stop_processes, wait_until
+from mindbus.core.limits import OWNER
 from mindbus.home import Home
+from mindbus.projections.families import counts
+from mindbus.projections.forgetting import layer_of
+from mindbus.projections.view import View
 from mindbus.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -81,6 +86,22 @@ class Store:
 
     def replay(self):
         self.service.upkeep.rebuild(lambda: None)
+
+    def check_tallies(self):
+        """Whatever a test did, the kept counts must be those of a recount, for every agent."""
+        with self.service.projector.using() as serving, serving.database.snapshot() as db:
+            for agent in ["outsider", OWNER, *(row[0] for row in db.execute("SELECT id FROM agents"))]:
+                view, now = View(db, agent), self.clock()
+                rows = view.rows("SELECT * FROM visible JOIN strength ON memory = key")
+                for column in ("kind", "memory_type", "valence", "archived"):
+                    assert counts.by_column(view, column) == Counter(row[column] for row in rows)
+                assert counts.by_layer(view, now) == Counter(layer_of(row, now) for row in rows)
+                links = view.rows(
+                    "SELECT link_type FROM links, visible s, visible t WHERE s.key = source AND t.key = target"
+                )
+                assert counts.by_link_type(view) == Counter(row[0] for row in links)
+                tags = view.rows("SELECT label FROM labels JOIN visible ON key = memory WHERE label GLOB 'tag:*'")
+                assert dict(counts.tags(view, 10**6, 0)[0]) == Counter(row[0][4:] for row in tags)
 
     def close(self):
         self.service.close()

@@ -75,6 +75,8 @@ class Call:
         self.warnings: list[str] = []
         self.may_have_appended = False
         self.as_of: int | None = None
+        # The caller's own memories that are embedded, but that the vector index cannot find yet.
+        self.not_indexed: list[int] = []
         self._now = caller.at
         self._began = time.monotonic()
         self._wake = threading.Event()

@@ -17,13 +17,24 @@ LONGEST_RETRY_SECONDS = 30
 # Unless a recall is waiting, embedding holds back until a lull, to leave the cores to a burst of writes.
 LULL_SECONDS = 0.03
 LONGEST_HOLD_BACK_SECONDS = 1
+# So many memories take several seconds to embed.
+BULK = 500
 
 logger = logging.getLogger(__name__)
 
 
 class Indexer:
-    def __init__(self, home: Home, vectors: VectorProjection, on_first_catch_up: Callable[[], None] | None) -> None:
+    def __init__(
+        self,
+        home: Home,
+        vectors: VectorProjection,
+        on_first_catch_up: Callable[[], None] | None = None,
+        on_many_unindexed: Callable[[], None] | None = None,
+    ) -> None:
         self.vectors = vectors
+        # Whether a long load is being worked off.
+        self.is_in_bulk = False
+        self._on_many_unindexed = on_many_unindexed
         self.problem: str | None = None
         self._home = home
         self._on_first_catch_up = on_first_catch_up
@@ -85,6 +96,7 @@ class Indexer:
         self._home.require_free_space()
         self.vectors.open()
         has_more = self.vectors.step()
+        self.is_in_bulk = has_more and (self.is_in_bulk or self.vectors.backlog(BULK) == BULK)
         self._report(None)
         if not has_more and self._on_first_catch_up:
             self._flush()
@@ -112,6 +124,8 @@ class Indexer:
     def _flush(self) -> None:
         self.vectors.flush()
         self._flushed_at = time.monotonic()
+        if self._on_many_unindexed and not self.is_in_bulk and self.vectors.needs_indexing():
+            self._on_many_unindexed()
 
     def _report(self, problem: str | None) -> None:
         with self._progress:

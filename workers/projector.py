@@ -43,13 +43,13 @@ class Projector:
         self.problem: str | None = None
         self._home, self._settings, self._log = home, settings, log
         self.embedder = Embedder(ModelSpec.of(settings, home.path), settings.cache_dir)
-        self._serving = Serving(home, settings, self._first_generation(), self.embedder)
+        # Set when an erasure has been folded, the file is found damaged, or many vectors are not indexed.
+        self.needs_upkeep = threading.Event()
+        self._serving = Serving(home, settings, self._first_generation(), self.embedder, self.needs_upkeep)
         self._fold_lock = threading.Lock()
         self._switch_lock = threading.Lock()
         self._watchers: dict[threading.Event, Interest] = {}
         self._stopping = threading.Event()
-        # Set when an erasure has been folded, or the file is found damaged.
-        self.needs_upkeep = threading.Event()
         self.is_damaged = False
 
     def start(self) -> None:
@@ -101,7 +101,8 @@ class Projector:
 
     def switch_to(self, name: str) -> None:
         """Serve from a rebuilt generation, once it has caught up."""
-        serving = Serving(self._home, self._settings, Generation(self._home, self._settings, name), self.embedder)
+        generation = Generation(self._home, self._settings, name)
+        serving = Serving(self._home, self._settings, generation, self.embedder, self.needs_upkeep)
         try:
             self.catch_up(serving)
             with self._switch_lock:

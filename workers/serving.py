@@ -34,7 +34,9 @@ class Users:
 
 
 class Serving:
-    def __init__(self, home: Home, settings: Settings, generation: Generation, embedder: Embedder) -> None:
+    def __init__(
+        self, home: Home, settings: Settings, generation: Generation, embedder: Embedder, needs_upkeep: threading.Event
+    ) -> None:
         self.generation = generation
         self.database = generation.database
         self.past = Past(generation.folder, self.database)
@@ -44,12 +46,12 @@ class Serving:
         # What is known never to change again, to spare each write a look-up.
         self.agents_seen: set[str] = set()
         self.projects: dict[str, str] = {}
-        self.indexer = Indexer(home, generation.vectors(embedder), self._retire_earlier_model)
+        self.indexer = Indexer(home, generation.vectors(embedder), self._retire_earlier_model, needs_upkeep.set)
         # After a change of model, the earlier one answers until the new one has indexed everything.
         earlier = generation.earlier_model(than=embedder.spec)
         self._earlier: Indexer | None = None
         if earlier:
-            self._earlier = Indexer(home, generation.vectors(Embedder(earlier, settings.cache_dir)), None)
+            self._earlier = Indexer(home, generation.vectors(Embedder(earlier, settings.cache_dir)))
         self._earlier_users = Users()
 
     @property

@@ -1,10 +1,11 @@
-"""Building the projections anew: on request, after damage, and after an erasure on any host."""
+"""Building the projections anew: on request, after damage, and after an erasure on any host. And indexing."""
 
 import logging
 import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mindbus.errors import Unavailable, describe
@@ -13,6 +14,7 @@ from mindbus.projections.database import is_damage
 from mindbus.projections.families import erasure
 from mindbus.projections.generation import Generation
 from mindbus.workers.history import purging
+from mindbus.workers.jobs.indexing import index_job
 from mindbus.workers.jobs.rebuild import rebuild_job
 
 if TYPE_CHECKING:
@@ -89,6 +91,19 @@ class Upkeep:
             purging.purge_other_files(service)
             write_atomically(service.home.purged, f"{log_id} {latest}")
 
+    def _index_vectors(self) -> None:
+        def optimize(shard: Path) -> None:
+            within = str(shard.relative_to(self._service.home.projections))
+            self._service.jobs.run("index", index_job, self._check, shard=within)
+
+        with self.turn, self._service.projector.using() as serving:
+            try:
+                if serving.indexer.vectors.needs_indexing():
+                    serving.indexer.vectors.reindex(optimize)
+            # A panic in Qdrant's Rust code is no Exception.
+            except BaseException as error:
+                logger.warning("The vectors were not indexed, so search by meaning is slower: %s", describe(error))
+
     def _purged(self, log_id: str) -> int:
         with suppress(OSError, ValueError):
             return int(self._service.home.purged.read_text().removeprefix(log_id))
@@ -107,6 +122,7 @@ class Upkeep:
                     self.repair()
                 self.purge()
                 self.problem, delay = None, FIRST_RETRY_SECONDS
+                self._index_vectors()
             except Exception as error:
                 projector.is_damaged = projector.is_damaged or is_damage(error)
                 self.problem = describe(error)

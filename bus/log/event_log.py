@@ -4,14 +4,12 @@ import json
 import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 from typing import Any, cast
-
-from redis.commands.core import Script
 
 from mindbus.core.events import Entry, Event
 from mindbus.errors import Conflict
 from mindbus.log.connection import open_redis, translated_errors
+from mindbus.log.scripts import Scripts
 
 RETRY_WINDOW_SECONDS = 3600
 LONGEST_BLOCK_SECONDS = 30
@@ -65,12 +63,10 @@ class EventLog:
         self._identity, self._stream, self._texts, self._versions = (
             f"{prefix}:{name}" for name in ("id", "log", "text", "versions")
         )
-        self._append, self._read, self._pending = (
-            self.redis.register_script(files(__package__).joinpath(f"{name}.lua").read_text())
-            for name in ("append", "read", "pending")
-        )
+        self._scripts = Scripts(self.redis, "append", "read", "pending")
 
     def close(self) -> None:
+        self._scripts.close()
         self.redis.close()
         self._blocking.close()
 
@@ -140,7 +136,7 @@ class EventLog:
             "keep_seconds": str(RETRY_WINDOW_SECONDS),
         }
         keys = [self._identity, self._stream, self._texts, self._versions, self._receipt_key(request_id)]
-        verdict, *outcome = self._run(self._append, keys, [json.dumps(request, ensure_ascii=False)])
+        verdict, *outcome = self._run("append", keys, [json.dumps(request, ensure_ascii=False)])
         if verdict == "stale":
             raise Stale
         if verdict == "foreign":
@@ -172,7 +168,7 @@ class EventLog:
 
     def pending(self, group: str, streams: Sequence[str]) -> list[int]:
         """The positions of the mail that a group has not acknowledged. A missing group has acknowledged nothing."""
-        return sorted(map(int, self._run(self._pending, [self.mail_key(stream) for stream in streams], [group])))
+        return sorted(map(int, self._run("pending", [self.mail_key(stream) for stream in streams], [group])))
 
     def settle(self, group: str, stream: str, positions: Sequence[int]) -> None:
         """Bring a group in line with acknowledgements that the log already holds."""
@@ -195,16 +191,16 @@ class EventLog:
         return {"subjects": event.subjects(agent), "routes": routes}
 
     def _read_ranges(self, count: int, bounds: Sequence[int | str]) -> Page:
-        log_id, head, *rows = self._run(self._read, [self._identity, self._stream, self._texts], [count, *bounds])
+        log_id, head, *rows = self._run("read", [self._identity, self._stream, self._texts], [count, *bounds])
         entries = [
             Entry(int(position), name, version, at, agent, critical == "1", data, text)
             for position, name, version, at, agent, critical, data, text in rows
         ]
         return Page(Checkpoint(log_id, int(head)), entries)
 
-    def _run(self, script: Script, keys: Sequence[str], args: Sequence[int | str]) -> Any:
+    def _run(self, script: str, keys: Sequence[str], args: Sequence[int | str]) -> Any:
         with translated_errors(self.url):
-            return script(keys, args)
+            return self._scripts.run(script, keys, args)
 
 
 def _entry_of(event: Event, agent: str, at: int) -> dict[str, Any]:

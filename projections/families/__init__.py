@@ -7,6 +7,7 @@ from mindbus.projections.families import (  # noqa: F401
     backups,
     consolidation,
     continuity,
+    counts,
     dreams,
     episodes,
     erasure,

@@ -20,7 +20,8 @@ def see(db: sqlite3.Connection, record: Record, event: Event) -> None:
     if record.agent not in ALL_SEEING:
         db.execute(
             """INSERT INTO agents (id, last_seen) VALUES (?, ?)
-            ON CONFLICT DO UPDATE SET last_seen = max(coalesce(last_seen, 0), excluded.last_seen)""",
+            ON CONFLICT DO UPDATE SET last_seen = excluded.last_seen
+            WHERE excluded.last_seen > coalesce(last_seen, -1)""",
             (record.agent, record.at),
         )
 

@@ -1,19 +1,23 @@
 """An index of the log, so that reading it can be filtered, and kept to what the reader may see, before any limit."""
 
 import sqlite3
+from typing import Any
 
-from mindbus.core.events import Event, Record
+from mindbus.core.events import EVENT_TYPES, Event, Record
 from mindbus.core.times import optional_millis, parse_time, to_millis
 from mindbus.families.history import Log
 from mindbus.projections.database import checkpoint_of
 from mindbus.projections.folding import folds, table
-from mindbus.projections.search.selection import label
+from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 
 table(
     "events",
     """position INTEGER PRIMARY KEY, type TEXT NOT NULL, at INTEGER NOT NULL, agent TEXT NOT NULL, thread TEXT,
     personal INTEGER NOT NULL""",
+    "(type)",
+    "(agent)",
+    "(at)",
     rowid=True,
 )
 table("mentions", "position INTEGER, memory INTEGER, PRIMARY KEY (position, memory)", "(memory)")
@@ -55,7 +59,7 @@ def position_at(view: View, moment: object) -> int:
     if isinstance(moment, int):
         return min(moment, head)
     row = view.row(
-        "SELECT position FROM events WHERE at > :at ORDER BY position LIMIT 1", at=to_millis(parse_time(moment))
+        "SELECT position FROM events WHERE +at > :at ORDER BY position LIMIT 1", at=to_millis(parse_time(moment))
     )
     return row[0] - 1 if row else head
 
@@ -69,31 +73,43 @@ def time_at(view: View, moment: object, now: int) -> int:
 
 def search(view: View, request: Log, after: int | None, memory_key: int | None) -> tuple[dict[int, bool], int]:
     """The positions that match, oldest first, each with whether its text is withheld; and how many more there are."""
-    filters = {
-        "position > :after": after,
+    types = [name for name in EVENT_TYPES if name in request.types or name.partition(".")[0] in request.types]
+    about = Selection(labels=[label("project", request.project)] if request.project else [], kinds=request.kinds)
+    values: dict[str, Any] = about.values | {
+        "after": after,
+        "agent": request.agent_filter,
+        "since": optional_millis(request.since),
+        "until": optional_millis(request.until),
+        "key": memory_key,
+        "project": label("project", request.project or ""),
+        "types": types,
+    }
+    indexed = {
         "agent = :agent": request.agent_filter,
         "at >= :since": request.since,
         "at < :until": request.until,
+        "type IN (SELECT value FROM json_each(:types))": types or None,
+    }
+    narrow = [condition for condition, value in indexed.items() if value is not None]
+    # The plus keeps SQLite from choosing an index that is not narrow after all.
+    conditions = [f"+{condition}" for condition in narrow]
+    queries = [f"SELECT position FROM events WHERE {condition}" for condition in narrow]
+    if few_memories := about.few(view):
+        queries.append(f"SELECT position FROM mentions WHERE memory IN ({few_memories})")
+    few = view.fewest(queries, **values)
+    filters = {
+        "position > :after": after,
+        f"position IN ({few})": few,
         "position IN (SELECT position FROM mentions WHERE memory = :key)": memory_key,
         _ABOUT.format("EXISTS (SELECT 1 FROM labels WHERE memory = m.key AND label = :project)"): request.project,
         _ABOUT.format("kind IN (SELECT value FROM json_each(:kinds))"): request.kinds or None,
-        "EXISTS (SELECT 1 FROM json_each(:types) t WHERE e.type = t.value OR e.type GLOB t.value || '.*')": (
-            request.types or None
-        ),
     }
-    conditions = [condition for condition, value in filters.items() if value is not None]
+    conditions += [condition for condition, value in filters.items() if value is not None]
     rows, omitted = view.page(
         f"position, {_WITHHELD}",
         f"events e WHERE {' AND '.join([*conditions, '1' if view.sees_all else _MAY_SEE])}",
         "position DESC" if after is None else "position",
         limit=request.limit,
-        after=after,
-        agent=request.agent_filter,
-        since=optional_millis(request.since),
-        until=optional_millis(request.until),
-        key=memory_key,
-        project=label("project", request.project or ""),
-        kinds=list(request.kinds),
-        types=list(request.types),
+        **values,
     )
     return dict(sorted((position, bool(withheld)) for position, withheld in rows)), omitted

@@ -23,6 +23,8 @@ from mindbus.projections.search import keywords
 from mindbus.projections.search.phrases import name_key
 from mindbus.projections.search.selection import label
 
+CONFIDENCE = "coalesce(json_extract(details, '$.confidence'), 1)"
+
 # `touched` is the position of the last change that the vector index must follow.
 # `audience_since` is where the present audience began; older versions of the text stay the owner's.
 table(
@@ -39,18 +41,25 @@ table(
     "(key) WHERE kind IN ('message', 'notice')",
     "(kind, occurred_at) WHERE kind != 'note'",
     "(audience) WHERE audience != '*'",
+    "(created_at)",
     "(created_at) WHERE salience < 0.4 AND NOT archived",
+    "(project)",
+    "(memory_type)",
+    "(salience)",
+    "(owner) WHERE author != owner",
+    "(deleted_at) WHERE deleted_at IS NOT NULL",
     rowid=True,
 )
 table(
     "texts",
     "memory INTEGER PRIMARY KEY, content TEXT NOT NULL, tags TEXT NOT NULL, concepts TEXT, details TEXT",
+    f"({CONFIDENCE})",
     rowid=True,
 )
 # A repeat adds its own author, project, thread, tags and time here, so that a filter on any of them finds it.
 # One that `is_lent` belongs to a memory that was merged into this one.
 table("labels", "memory INTEGER, label TEXT, is_lent INTEGER, PRIMARY KEY (memory, label)", "(label)")
-table("occurrences", "memory INTEGER, at INTEGER, is_lent INTEGER, PRIMARY KEY (memory, at)")
+table("occurrences", "memory INTEGER, at INTEGER, is_lent INTEGER, PRIMARY KEY (memory, at)", "(at)")
 table("supersessions", "old INTEGER, new INTEGER, PRIMARY KEY (old, new)", "(new)")
 
 # The details that a record can be looked up and filtered by. Names and topics are compared as `name_key` makes them.
@@ -254,7 +263,9 @@ def _add_occurrence(db: sqlite3.Connection, key: int, agent: str, event: MemoryS
 
 
 def _add_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:
-    db.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, 0)", [(key, each) for each in labels])
+    db.executemany(
+        "INSERT INTO labels VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET is_lent = 0", [(key, each) for each in labels]
+    )
 
 
 def _remove_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:

@@ -2,7 +2,8 @@
 
 import math
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +18,13 @@ Keys = NDArray[np.int64]
 VISIBILITY_SAMPLE = 16
 # A pair of characters that no memory has most likely straddles two words.
 UNSEEN_PAIR_WEIGHT = 0.25
+COMMON, MOST_KEPT = 100, 5000
+MOST_LOOKED_UP = 16
+ROUNDING = 1e-9
 
 SCHEMA.append("CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize = 'ascii', detail = none, columnsize = 0)")
-SCHEMA.append("CREATE TABLE keyword_total AS SELECT 0 AS memories")
+# Between two revisions, memories are only added, each with a higher key than the last.
+SCHEMA.append("CREATE TABLE keyword_total AS SELECT 0 AS memories, 0 AS latest, 0 AS revision")
 
 
 def index(db: sqlite3.Connection, key: int, content: str, tags: Sequence[str]) -> None:
@@ -30,13 +35,17 @@ def index(db: sqlite3.Connection, key: int, content: str, tags: Sequence[str]) -
 def add(db: sqlite3.Connection, key: int, content: str, tags: Sequence[str]) -> None:
     text = " ".join(dict.fromkeys(terms("\n".join([content, *tags]))))
     db.execute("INSERT INTO keywords (rowid, terms) VALUES (?, ?)", (key, text))
-    db.execute("UPDATE keyword_total SET memories = memories + 1")
+    db.execute(
+        """UPDATE keyword_total
+        SET memories = memories + 1, latest = max(latest, ?1), revision = revision + (?1 <= latest)""",
+        (key,),
+    )
 
 
 def remove(db: sqlite3.Connection, key: int) -> None:
     if db.execute("SELECT 1 FROM keywords WHERE rowid = ?", (key,)).fetchone():
         db.execute("DELETE FROM keywords WHERE rowid = ?", (key,))
-        db.execute("UPDATE keyword_total SET memories = memories - 1")
+        db.execute("UPDATE keyword_total SET memories = memories - 1, revision = revision + 1")
 
 
 def any_group(groups: Iterable[Iterable[str]]) -> str:
@@ -45,14 +54,28 @@ def any_group(groups: Iterable[Iterable[str]]) -> str:
 
 
 def containing(view: View, text: str, selection: Selection, limit: int) -> list[int]:
-    """The latest memories that hold a text to the letter, in any case. It reads every one."""
+    """The latest memories that hold a text to the letter, in any case.
+
+    Its first and last word may be parts of longer ones, so only those between them can be looked up. Without any, it
+    reads every memory that the selection allows.
+    """
+    inner = terms(" ".join(text.split()[1:-1]), whole_words=True)[:MOST_LOOKED_UP] if text.isascii() else []
+    holding = "m.key IN (SELECT rowid FROM keywords WHERE keywords MATCH :inner) AND " if inner else ""
     rows = view.rows(
-        f"""SELECT m.key FROM visible m JOIN texts ON memory = m.key
-        WHERE instr(lower(content), lower(:text)) AND {selection.sql} ORDER BY m.key DESC LIMIT {limit:d}""",
+        f"""SELECT m.key FROM visible m CROSS JOIN texts ON memory = m.key
+        WHERE {holding}{selection.quick_sql(view)} AND instr(lower(content), lower(:text))
+        ORDER BY m.key DESC LIMIT {limit:d}""",
         text=text,
+        inner=any_group([inner]),
         **selection.values,
     )
     return [row[0] for row in rows]
+
+
+class _Read(NamedTuple):
+    revision: int
+    latest: int
+    keys: Keys
 
 
 class Postings:
@@ -61,8 +84,8 @@ class Postings:
     def __init__(self, view: View, wanted: Sequence[str]) -> None:
         self._view = view
         self.terms = wanted
+        self._total, self._latest, self._revision = view.db.execute("SELECT * FROM keyword_total").fetchone()
         self._keys = [self._holders(term) for term in wanted]
-        self._total = view.db.execute("SELECT memories FROM keyword_total").fetchone()[0]
         counts = self._visible_counts()
         self._rarity = {term: self._idf(count) for term, count in zip(wanted, counts, strict=True)}
         self.weights = np.array(
@@ -90,23 +113,54 @@ class Postings:
 
     def best(self, selection: Selection, limit: int) -> list[int]:
         """The memories with the most weight of terms, among those that the viewer may see and the selection allows."""
-        if not self.terms:
-            return []
-        keys, places = np.unique(np.concatenate(self._keys), return_inverse=True)
-        weight = np.bincount(places, np.repeat(self.weights, [len(holders) for holders in self._keys]))
-        ordered = keys[np.argsort(weight, kind="stable")[::-1]]
+        if few := selection.few(self._view):
+            allowed = np.unique(np.array([row[0] for row in self._view.rows(few, **selection.values)], np.int64))
+            runs = iter([_in_order(allowed, self.weights @ self.held_by(allowed), above=0)])
+        else:
+            runs = self._runs()
         found: list[int] = []
-        start, size = 0, limit
-        while len(found) < limit and start < len(ordered):
-            found += selection.among(self._view, ordered[start : start + size].tolist())
-            start, size = start + size, size * 4
+        for run in runs:
+            start, size = 0, limit
+            while len(found) < limit and start < len(run):
+                found += selection.among(self._view, run[start : start + size].tolist())
+                start, size = start + size, size * 4
+            if len(found) >= limit:
+                break
         return found[:limit]
 
+    def _runs(self) -> Iterator[Keys]:
+        """All holders in order, a run at a time. The best hold a rare term, so a common one's are seldom weighed."""
+        keys, weights, waiting = np.zeros(0, np.int64), np.zeros(0), np.zeros(0, bool)
+        by_weight = np.argsort(-self.weights, kind="stable")
+        for done, term in enumerate(by_weight, 1):
+            held = self.held_by(self._keys[term])
+            is_new = ~held[by_weight[: done - 1]].any(0)
+            keys = np.concatenate([keys[waiting], self._keys[term][is_new]])
+            weights = np.concatenate([weights[waiting], (self.weights @ held)[is_new]])
+            # No memory that holds only the other terms can have more.
+            bound = self.weights[by_weight[done:]].sum() + ROUNDING
+            waiting = weights <= bound
+            if not waiting.all():
+                yield _in_order(keys, weights, above=bound)
+
     def _holders(self, term: str) -> Keys:
+        """A common term's are kept between recalls, and only those added since are read."""
+        kept: dict[str, _Read] = getattr(self._view.db, "postings", {})
+        read = kept.get(term)
+        if read is None or read.revision != self._revision:
+            read = _Read(self._revision, 0, np.zeros(0, np.int64))
+        if read.latest >= self._latest:
+            return read.keys[: read.keys.searchsorted(self._latest, "right")]
         (joined,) = self._view.db.execute(
-            "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ?", (any_group([[term]]),)
+            "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ? AND rowid > ?",
+            (any_group([[term]]), read.latest),
         ).fetchone()
-        return np.sort(np.fromstring(joined or "", np.int64, sep=","), kind="stable")
+        keys = np.concatenate([read.keys, np.sort(np.fromstring(joined or "", np.int64, sep=","), kind="stable")])
+        if len(keys) >= COMMON:
+            if len(kept) >= MOST_KEPT:
+                kept.clear()
+            kept[term] = _Read(self._revision, self._latest, keys)
+        return keys
 
     def _visible_counts(self) -> list[float]:
         """Counting hidden memories would let a score tell whether a word is in them."""
@@ -126,3 +180,9 @@ class Postings:
     def _idf(self, count: float) -> float:
         # A small store says little about which words are common, so it is padded with memories that hold none.
         return math.log((self._total + 20) / (count + 0.5))
+
+
+def _in_order(keys: Keys, weights: NDArray[np.float64], *, above: float) -> Keys:
+    """The most weight first, and the latest among equals."""
+    keys, weights = keys[weights > above], weights[weights > above]
+    return keys[np.lexsort((keys, weights.round(9)))[::-1]]

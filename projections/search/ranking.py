@@ -53,6 +53,8 @@ class Ranker:
     wording: Wording
     vectors: VectorProjection | None = None
     reranker: Reranker | None = None
+    # Weighed whatever the query, since the vector index would miss them.
+    not_indexed: Sequence[int] = ()
 
     @property
     def now(self) -> int:
@@ -66,7 +68,7 @@ class Ranker:
         # Keywords come first, while the model is still at work on the query.
         by_keywords = literal_matches + query.postings.best(selection, limit)
         pool = Pool(self.view, query, selection, self.vectors)
-        pool.add(by_keywords + self._by_meaning_and_time(pool, selection, limit))
+        pool.add([*by_keywords, *self._by_meaning_and_time(pool, selection, limit), *self.not_indexed])
         arrivals = self._widen(pool, context_keys)
         if not pool.column("selected").any():
             return []

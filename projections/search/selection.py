@@ -57,6 +57,29 @@ class Selection:
         )
         return [row[0] for row in rows]
 
+    def few(self, view: View, *others: str, **values: Any) -> str | None:
+        """A query for a few keys that include all the selected ones, if a filter or another query is so narrow."""
+        labelled = "SELECT memory FROM labels WHERE label"
+        of_kinds = "SELECT key FROM memories WHERE kind != 'note' AND kind IN (SELECT value FROM json_each(:kinds))"
+        of_types = "SELECT key FROM memories WHERE memory_type IN (SELECT value FROM json_each(:memory_types))"
+        queries = {
+            "SELECT value FROM json_each(:among)": self.keys is not None,
+            of_kinds: self.kinds and "note" not in self.kinds,
+            **{f"{labelled} = json_extract(:labels, '$[{number}]')": True for number in range(len(self.labels[:4]))},
+            of_types: self.memory_types,
+            "SELECT key FROM memories WHERE audience != '*' AND audience GLOB :audience_pattern": (
+                self.visibility in ("private", "thread")
+            ),
+            "SELECT key FROM memories WHERE salience >= :min_salience": self.min_salience,
+            "SELECT memory FROM occurrences WHERE at >= :since AND at < :until": self.is_timed,
+        }
+        return view.fewest([*others, *(query for query, wanted in queries.items() if wanted)], **self.values | values)
+
+    def quick_sql(self, view: View, *others: str, **values: Any) -> str:
+        """As `sql`, for a query that would else walk through the store to find the few memories that pass."""
+        few = self.few(view, *others, **values)
+        return f"m.key IN ({few}) AND {self.sql}" if few else self.sql
+
     @property
     def is_narrow(self) -> bool:
         filters = (self.labels, self.any_labels, self.memory_types, self.kinds, self.visibility, self.min_salience)

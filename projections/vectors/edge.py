@@ -10,12 +10,16 @@ import qdrant_edge as edge
 from mindbus.projections.vectors.embedder import Floats
 from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, DamagedIndex, Point
 
+# Fewer vectors than this are searched one by one, which is exact, and takes under a millisecond.
+INDEXED_FROM = 5000
+LINKS, BUILDING_BREADTH, SEARCH_BREADTH = 16, 100, 200
+
 logger = logging.getLogger(__name__)
 
 
 class EdgeIndex:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._shard: edge.EdgeShard | None = None
         # A damaged shard can crash the process that opens it. One that did is not opened again.
         self._opening = folder.with_name(f"{folder.name}-opening")
@@ -37,10 +41,16 @@ class EdgeIndex:
 
     def create(self, size: int) -> None:
         self.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
-        self._folder.mkdir(parents=True)
-        config = edge.EdgeConfig(edge.EdgeVectorParams(size, edge.Distance.Dot), max_search_threads=1)
-        shard = edge.EdgeShard.create(str(self._folder), config)
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        kilobytes = max(INDEXED_FROM * size * 4 // 1024, 10)
+        config = edge.EdgeConfig(
+            edge.EdgeVectorParams(size, edge.Distance.Dot),
+            hnsw_config=edge.HnswIndexConfig(LINKS, BUILDING_BREADTH, kilobytes, max_indexing_threads=1, payload_m=0),
+            optimizers=edge.EdgeOptimizersConfig(default_segment_number=2, indexing_threshold=kilobytes // 2),
+            max_search_threads=1,
+        )
+        shard = edge.EdgeShard.create(str(self.folder), config)
         for field, kind in PAYLOAD_TYPES.items():
             shard.update(edge.UpdateOperation.create_field_index(field, getattr(edge.PayloadSchemaType, kind.title())))
         self._shard = shard
@@ -59,7 +69,10 @@ class EdgeIndex:
             must=[_condition(each) for each in must] or None, must_not=[_condition(each) for each in must_not] or None
         )
         request = edge.SearchRequest(
-            edge.Query.Nearest(vector.tolist()), limit, filter=where if must or must_not else None
+            edge.Query.Nearest(vector.tolist()),
+            limit,
+            filter=where if must or must_not else None,
+            params=edge.SearchParams(hnsw_ef=max(SEARCH_BREADTH, limit)),
         )
         shard = self._open_shard
         try:
@@ -69,6 +82,15 @@ class EdgeIndex:
 
     def count(self) -> int:
         return self._open_shard.count(edge.CountRequest())
+
+    def unindexed(self) -> int:
+        info = self._open_shard.info()
+        return info.points_count - info.indexed_vectors_count
+
+    def optimize(self) -> None:
+        """Holds the interpreter until it ends."""
+        self._open_shard.optimize()
+        self.flush()
 
     def flush(self) -> None:
         self._open_shard.flush()

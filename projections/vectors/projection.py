@@ -5,6 +5,8 @@ It follows SQLite's `touched` column rather than the events, so writing a memory
 
 import hashlib
 import json
+import os
+import shutil
 import sqlite3
 import threading
 import time
@@ -17,13 +19,15 @@ from typing import Any
 
 import numpy as np
 
-from mindbus.errors import describe
+from mindbus.errors import StorageFull, describe
 from mindbus.families.memories import SHARED_AUDIENCE, UNSEARCHED_KINDS, visibility_of
 from mindbus.files import write_atomically
 from mindbus.projections.database import Database, checkpoint_of
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.search.terms import text_hash
+from mindbus.projections.vectors import edge
 from mindbus.projections.vectors.cache import EmbeddingCache
+from mindbus.projections.vectors.edge import EdgeIndex
 from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding, Floats
 from mindbus.projections.vectors.index import AnyOf, Condition, DamagedIndex, Point, VectorIndex, Within
 from mindbus.projections.view import View, readers_of
@@ -35,6 +39,9 @@ AFTER_EVERY_KEY = 2**62
 CHECKED_AT_OPENING = 8
 SAME_VECTOR = 0.9
 _ARCHIVED = label("state", "archived")
+
+# The `touched` and the key of the last row written.
+Cursor = tuple[int, int]
 
 _CHANGED = """
 SELECT m.*, content,
@@ -49,7 +56,7 @@ WHERE key > ? AND +touched <= ? AND deleted_at IS NULL AND kind NOT IN {UNSEARCH
 
 
 class VectorProjection:
-    """One thread calls `open`, `step` and `flush`; any may search."""
+    """One thread calls `open`, `step` and `flush`; any may search, and another may `reindex`."""
 
     def __init__(
         self,
@@ -57,7 +64,7 @@ class VectorProjection:
         database: Database,
         embedder: Embedder,
         cache_path: Path,
-        open_index: Callable[[], VectorIndex],
+        open_index: Callable[[str], VectorIndex],
     ) -> None:
         self.embedder = embedder
         self.folder = folder
@@ -66,10 +73,14 @@ class VectorProjection:
         self._open_index = open_index
         self._index: VectorIndex | None = None
         self._index_lock = threading.Lock()
+        # Held for each change to the index, or of it.
+        self._writing = threading.RLock()
         state = read_state(folder)
+        self._shard: str = state.get("shard", "shard")
         # Every change up to `position` is searchable; `_flushed` is where a restart would resume.
         self.position: int = state.get("position", 0)
         self._flushed = self.position
+        self._unindexed_at_last_try = 0
         self._cursor = (self.position, AFTER_EVERY_KEY)
         self._has_unflushed_points = self._is_damaged = False
         self.set_aside: dict[int, str] = {int(key): why for key, why in state.get("set_aside", {}).items()}
@@ -90,7 +101,8 @@ class VectorProjection:
             self.reopen()
         if self._index:
             return
-        index = self._open_index()
+        self._remove_other_shards()
+        index = self._open_index(self._shard)
         if is_damaged or not self.position or not index.exists() or self._lost_from(index, CHECKED_AT_OPENING):
             self.position, self._cursor = 0, (0, AFTER_EVERY_KEY)
             self._save()
@@ -115,7 +127,7 @@ class VectorProjection:
 
     def reopen(self) -> None:
         """Forget the index after a failure, so that `open` finds out whether it is still there."""
-        with self._index_lock:
+        with self._writing, self._index_lock:
             index, self._index = self._index, None
             self.position, self._cursor = self._flushed, (self._flushed, AFTER_EVERY_KEY)
             self._has_unflushed_points = False
@@ -136,29 +148,83 @@ class VectorProjection:
 
     def step(self) -> bool:
         """Index the next changes. Tells whether more are waiting."""
-        assert self._index
-        with self._database.snapshot() as db:
-            folded = checkpoint_of(db).position
-            rows = db.execute(_CHANGED, (*self._cursor, BATCH)).fetchall()
-        done, points = self._embed(rows)
-        if done:
-            with self._index_lock:
-                if rewritten := [row["key"] for row in done if row["touched"] != row["key"]]:
-                    self._index.delete(AnyOf("memory", rewritten))
-                if points:
-                    self._index.upsert(points)
-            self._has_unflushed_points = True
-        has_more = len(done) < len(rows) or len(rows) == BATCH
-        self._cursor = (done[-1]["touched"], done[-1]["key"]) if has_more else (folded, AFTER_EVERY_KEY)
-        self.position = self._cursor[0] - 1 if has_more else folded
+        with self._writing:
+            assert self._index
+            self._cursor, has_more = self._write_changes(self._index, self._cursor)
+            self.position = self._cursor[0] - has_more
         return has_more
 
     def flush(self) -> None:
-        if self._index and self._has_unflushed_points:
-            with self._index_lock:
-                self._index.flush()
-            self._save()
-            self._has_unflushed_points = False
+        with self._writing:
+            if self._index and self._has_unflushed_points:
+                with self._index_lock:
+                    self._index.flush()
+                self._save()
+                self._has_unflushed_points = False
+
+    def needs_indexing(self) -> bool:
+        """Whether a search reads many points one by one. A Qdrant server sees to that itself."""
+        with self._index_lock:
+            if not isinstance(self._index, EdgeIndex):
+                return False
+            return self._index.unindexed() >= self._unindexed_at_last_try + edge.INDEXED_FROM
+
+    def reindex(self, optimize: Callable[[Path], None]) -> None:
+        """Have a copy of the shard optimised, bring it up to date and switch to it. Searches go on meanwhile."""
+        copy = self.folder / f"shard-{os.urandom(4).hex()}"
+        try:
+            with self._writing:
+                original, cursor = self._index, self._cursor
+                if not isinstance(original, EdgeIndex):
+                    return
+                self.flush()
+                # Whatever keeps these from being indexed, it is not tried again until there are more.
+                self._unindexed_at_last_try = original.unindexed()
+                _copy_with_room_to_spare(original.folder, copy)
+            optimize(copy)
+            with self._writing:
+                if self._index is original:
+                    self._switch_to(copy.name, cursor)
+        finally:
+            with self._writing:
+                self._remove_other_shards()
+
+    def _switch_to(self, shard: str, cursor: Cursor) -> None:
+        index = self._open_index(shard)
+        assert isinstance(index, EdgeIndex)
+        try:
+            self._unindexed_at_last_try = index.unindexed()
+            has_more = True
+            while has_more and cursor < self._cursor:
+                cursor, has_more = self._write_changes(index, cursor)
+            index.flush()
+        except BaseException:
+            index.close()
+            raise
+        with self._index_lock:
+            retired, self._index, self._shard = self._index, index, shard
+        self._save()
+        assert retired
+        retired.close()
+
+    def _remove_other_shards(self) -> None:
+        for other in self.folder.glob("shard*"):
+            if other.is_dir() and other.name != self._shard:
+                shutil.rmtree(other, ignore_errors=True)
+
+    def _write_changes(self, index: VectorIndex, after: Cursor) -> tuple[Cursor, bool]:
+        with self._database.snapshot() as db:
+            folded = checkpoint_of(db).position
+            rows = db.execute(_CHANGED, (*after, BATCH)).fetchall()
+        done, points = self._embed(rows)
+        with self._index_lock:
+            if rewritten := [row["key"] for row in done if row["touched"] != row["key"]]:
+                index.delete(AnyOf("memory", rewritten))
+            if points:
+                index.upsert(points)
+        self._has_unflushed_points = self._has_unflushed_points or bool(done)
+        has_more = len(done) < len(rows) or len(rows) == BATCH
+        return (done[-1]["touched"], done[-1]["key"]) if has_more else (folded, AFTER_EVERY_KEY), has_more
 
     def nearest(self, vector: Floats, view: View, selection: Selection, limit: int) -> list[int]:
         """The nearest memories among those that the viewer may see and the selection allows."""
@@ -201,6 +267,11 @@ class VectorProjection:
                 self._is_damaged = True
                 raise
 
+    def embed_ahead(self, texts: Sequence[str]) -> None:
+        """Put a few texts in the cache before their turn, where ranking finds them."""
+        known = self.cache.get(list(map(text_hash, texts)))
+        self.cache.put({text_hash(text): self.embedder.embed(text) for text in texts if text_hash(text) not in known})
+
     def _embed(self, rows: Sequence[sqlite3.Row]) -> tuple[Sequence[sqlite3.Row], list[Point]]:
         """Make points for as many rows as there is time for."""
         hashes = {row["key"]: text_hash(row["content"]) for row in rows if _is_searched(row)}
@@ -236,8 +307,17 @@ class VectorProjection:
     def _save(self) -> None:
         self.folder.mkdir(exist_ok=True)
         state = {"position": self.position, "set_aside": self.set_aside, "model": asdict(self.embedder.spec)}
+        state["shard"] = self._shard
         write_atomically(self.folder / "state.json", json.dumps(state))
         self._flushed = self.position
+
+
+def _copy_with_room_to_spare(shard: Path, copy: Path) -> None:
+    """Optimising writes the copy's vectors once more, and a full disk would stop the log."""
+    size = sum(file.stat().st_size for file in shard.rglob("*"))
+    if shutil.disk_usage(shard).free < 3 * size:
+        raise StorageFull(f"Indexing the vectors needs {3 * size // 2**20:,} MB of free space in {shard.parent}.")
+    shutil.copytree(shard, copy)
 
 
 def read_state(folder: Path) -> dict[str, Any]:

@@ -175,6 +175,7 @@ class Bus(RuleBasedStateMachine):
     def teardown(self):
         try:
             live = self.bus["ann"].digest()
+            self.store.check_tallies()
             self.store.replay()
             assert self.bus["ann"].digest() == live
             for agent in AGENTS:

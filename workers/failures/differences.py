@@ -148,7 +148,7 @@ def _aligned(ours: tuple[Token, ...], theirs: tuple[Token, ...]) -> tuple[list[T
     """What both say, and what only each does. In order, since a text for a number is not a number for a text."""
     shared: list[Token] = []
     sides: tuple[list[Token], list[Token]] = [], []
-    matcher = SequenceMatcher(None, *([token.text for token in side] for side in (ours, theirs)), autojunk=False)
+    matcher = SequenceMatcher(None, [text for text, _ in ours], [text for text, _ in theirs], autojunk=False)
     for change, start, end, their_start, their_end in matcher.get_opcodes():
         spans = ours[start:end], theirs[their_start:their_end]
         if change == "equal":

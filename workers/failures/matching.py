@@ -1,7 +1,7 @@
 """Which known errors are this one. No suggestion is better than a wrong one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
 from mindbus.families.failures import Diagnosis, ErrorMatch, Fix
@@ -37,7 +37,7 @@ class Sought:
     def of(cls, details: dict[str, Any]) -> Self:
         """An error as it was stored."""
         failure = Failure(details["language"], details["error_type"], details["message"])
-        return cls(failure, Signature(**{each.name: details[each.name] for each in fields(Signature)}))
+        return cls(failure, Signature(details["fingerprint"], details.get("is_of_its_code", False), details["place"]))
 
     @property
     def text(self) -> str:
@@ -96,7 +96,7 @@ def _keywords(view: View, sought: Sought, known: dict[str, Any], now: int) -> fl
     """0 if the two are different errors, whatever the other signals may say."""
     if known["fingerprint"] == sought.signature.fingerprint:
         return 1
-    if known["is_of_its_code"] or not (difference := _difference(sought, known)):
+    if known.get("is_of_its_code") or not (difference := _difference(sought, known)):
         return 0
     fixes = failures.fixes_tried_on(view, [known["key"]], now)
     is_alike = any(map(difference.lets_through, fixes)) if fixes else not difference.depends_on_the_fix

@@ -116,7 +116,7 @@ BUILT_IN = (
     | NUMERIC
     | frozenset(
         """char bool boolean byte bytes str string String Boolean number bigint void const list dict tuple set map
-        Vec Object    Array self""".split()  # noqa: SIM905
+        Vec Object Array self""".split()  # noqa: SIM905
     )
 )
 NEGATIONS = frozenset(["not", "no", "non", "never", "cannot", "without"])

@@ -10,7 +10,7 @@ from mindbus.families.catalog import Added, MemoryAdd, MemoryList, MemorySearch,
 from mindbus.families.memories import Memories
 from mindbus.families.recall import Hit, Hits, Recall
 from mindbus.projections import lookup
-from mindbus.projections.records import detail
+from mindbus.projections.families.memories import CONFIDENCE
 from mindbus.projections.search import keywords
 from mindbus.projections.search.selection import Selection, label
 from mindbus.workers.call import Call, handles
@@ -24,10 +24,13 @@ MOST_EXACT = 1000
 _KINDS_BY_TABLE = {"memories": ["note", "schema", "intention", "session", "episode"], "entities": ["entity", "fact"]}
 _ANSWERABILITY = {"strong": 0.8, "moderate": 0.5, "weak": LEAST_SCORE, "gap-detected": 0.0}
 _ORDERS = {
-    "confidence": f"coalesce({detail('confidence')}, 1)",
+    "confidence": CONFIDENCE,
     "recency": "occurred_at",
     "recalled_count": "access_count",
 }
+
+_OWN = """SELECT memory FROM labels WHERE label = :writer
+    UNION ALL SELECT key FROM memories WHERE owner = :viewer AND author != owner"""
 
 
 class ProfileRule(NamedTuple):
@@ -106,16 +109,19 @@ def memory_search(call: Call, request: MemorySearch) -> Hits:
 @handles
 def memory_list(call: Call, request: MemoryList) -> Memories:
     selection = Selection(labels=_labels(request.category, request.scope))
+    writer = label("agent", call.agent)
+    # The same key either way, but from the table whose index gives the order.
+    tie = "texts.memory" if request.sort == "confidence" else "m.key"
     with call.view() as view:
         rows, omitted = view.page(
             "m.key",
             f"""visible m JOIN texts ON texts.memory = m.key JOIN strength ON strength.memory = m.key
-            WHERE kind = 'note' AND {selection.sql}
+            WHERE kind = 'note' AND {selection.quick_sql(view, _OWN, writer=writer)}
             AND (owner = :viewer OR EXISTS (SELECT 1 FROM labels WHERE labels.memory = m.key AND label = :writer))""",
-            f"{_ORDERS.get(request.sort, request.sort)} DESC, m.key DESC",
+            f"{_ORDERS.get(request.sort, request.sort)} DESC, {tie} DESC",
             limit=request.limit,
             offset=request.offset,
-            writer=label("agent", call.agent),
+            writer=writer,
             **selection.values,
         )
         return lookup.as_memories(view, [row[0] for row in rows], call.now(), omitted)

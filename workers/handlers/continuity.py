@@ -39,7 +39,7 @@ def list_intentions(call: Call, request: ListIntentions) -> Memories:
     with call.view() as view:
         keys, omitted = continuity.open_intentions(view, Selection.of(filters), request.limit, request.offset)
         _, in_all = continuity.open_intentions(view, Selection.of(replace(filters, min_salience=0)), 0, 0)
-        if not request.offset and (faint := in_all - len(keys) - omitted):
+        if not request.offset and (faint := in_all - len(keys) - omitted) > 0:
             call.warn(
                 f"{faint} more are open with a salience under {request.min_salience}. Lower min_salience to see them."
             )

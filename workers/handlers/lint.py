@@ -10,7 +10,8 @@ from mindbus.core.times import DAY
 from mindbus.families.memories import MemorySuperseded
 from mindbus.families.reports import Check, Finding, Lint, LintReport
 from mindbus.projections import lookup, records
-from mindbus.projections.records import detail
+from mindbus.projections.families import counts
+from mindbus.projections.families.memories import CONFIDENCE
 from mindbus.projections.search.phrases import loose_key
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
@@ -28,7 +29,7 @@ _MEMORY_CHECKS = {
     "low_confidence": (
         "warning",
         f"Notes with a confidence under {LOW_CONFIDENCE}. Confirm, supersede or delete them.",
-        f"kind = 'note' AND {detail('confidence')} < {LOW_CONFIDENCE}",
+        f"kind = 'note' AND {CONFIDENCE} < {LOW_CONFIDENCE}",
     ),
     "never_recalled": (
         "info",
@@ -113,20 +114,16 @@ def _spelling(name: str) -> str:
 
 def _memory_checks(view: View, now: int) -> Iterator[Check]:
     for name, (severity, description, where) in _MEMORY_CHECKS.items():
-        source = f"visible m CROSS JOIN texts ON texts.memory = m.key WHERE {where} AND {Selection().sql}"
-        rows, more = view.page("m.id, substr(content, 1, 120)", source, "m.key", limit=SHOWN, unused=now - UNUSED_AFTER)
+        order = {"low_confidence": CONFIDENCE, "never_recalled": "created_at"}.get(name, "+m.key")
+        source = f"visible m JOIN texts ON texts.memory = m.key WHERE {where} AND {Selection().sql}"
+        rows, more = view.page("m.id, substr(content, 1, 120)", source, order, limit=SHOWN, unused=now - UNUSED_AFTER)
         items = [Finding(id=id_, text=text) for id_, text in rows]
         yield Check(check=name, severity=severity, count=len(rows) + more, description=description, items=items)
 
 
 def _other_checks(view: View, now: int, size: int) -> Iterator[Check]:
-    gaps = view.rows(
-        """SELECT project FROM visible WHERE project IS NOT NULL GROUP BY project
-        HAVING total(kind IN ('event', 'task')) >= 5 AND NOT total(kind IN ('note', 'decision', 'procedure'))"""
-    )
-    yield _check(
-        "knowledge_gaps", "warning", "Projects with much activity and no note.", [Finding(text=r[0]) for r in gaps]
-    )
+    gaps = [Finding(text=project) for project in counts.projects_without_knowledge(view)]
+    yield _check("knowledge_gaps", "warning", "Projects with much activity and no note.", gaps)
     doubles = [Finding(id=d["id"], text=f"{d['names'][0]} = {kept['names'][0]}") for d, kept in _doubles(view, now)]
     yield _check("duplicate_entities", "warning", "Entities named alike. --fix merges them.", doubles)
     disputes = [Finding(text=each.topic) for each in beliefs.conflicts(beliefs.current(view, now))]

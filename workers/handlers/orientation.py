@@ -25,7 +25,7 @@ SHORTEST_TEXT_BYTES = 120
 KEY_KINDS = ("note", "decision", "procedure", "schema")
 RELEVANT = 0.4
 # Key memories are chosen among this many of the project's latest.
-WEIGHED_MEMORIES = 5000
+WEIGHED_MEMORIES = 2000
 # How much longer than the others a text of this part may be.
 _LENGTHS = {"handoff": 6, "sessions": 3}
 # What belongs to no project belongs to all.
@@ -99,11 +99,14 @@ def _background(view: View, project: str | None, now: int) -> Gathered:
 
 def _key_memories(view: View, project: str | None, now: int) -> list[int]:
     """Salient, used and recent. Pieces of ingested files are reference, not what one must know first."""
+    latest = " UNION ALL ".join(
+        f"""SELECT m.key, salience, kind, occurred_at FROM visible m
+        WHERE {here} AND {Selection().sql} AND kind IN {KEY_KINDS}"""
+        for here in (["project = :project", "project IS NULL"] if project else ["1"])
+    )
     rows = view.rows(
-        f"""SELECT key FROM (
-            SELECT m.key, salience, kind, occurred_at FROM visible m WHERE {_HERE} AND {Selection().sql}
-            AND kind IN {KEY_KINDS} ORDER BY m.key DESC LIMIT {WEIGHED_MEMORIES}
-        ) JOIN strength ON memory = key WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.memory = key)
+        f"""SELECT key FROM ({latest} ORDER BY 1 DESC LIMIT {WEIGHED_MEMORIES})
+        JOIN strength ON memory = key WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.memory = key)
         ORDER BY salience + 0.1 * (kind = 'decision') + 0.01 * min(access_count, 10)
             + 0.1 / (1 + max(:now - occurred_at, 0) / {30.0 * DAY}) DESC, key DESC LIMIT {MOST_IN_A_PART}""",
         project=project,

@@ -23,7 +23,7 @@ from mindbus.families.overview import (
     Tags,
     VectorStore,
 )
-from mindbus.projections import counts
+from mindbus.projections.families import counts
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
@@ -39,7 +39,7 @@ def memory_health(call: Call, request: MemoryHealth) -> Health:
             memory_types=counts.by_column(view, "memory_type"),
             kinds=kinds,
             layers=counts.by_layer(view, call.now()),
-            open_intentions=view.count("visible WHERE kind = 'intention' AND status IS NULL"),
+            open_intentions=view.count("visible WHERE kind != 'note' AND kind = 'intention' AND status IS NULL"),
         )
 
 
@@ -88,7 +88,9 @@ def merge_tags(call: Call, request: MergeTags) -> Retagged:
 
 def _graph_counts(view: View) -> GraphCounts:
     link_types = counts.by_link_type(view)
-    return GraphCounts(nodes=view.count("visible"), links=sum(link_types.values()), link_types=link_types)
+    return GraphCounts(
+        nodes=counts.by_column(view, "kind").total(), links=sum(link_types.values()), link_types=link_types
+    )
 
 
 def _retag(call: Call, sources: Sequence[str], target: str) -> Retagged:

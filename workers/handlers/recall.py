@@ -28,6 +28,7 @@ VECTOR_PATIENCE_SECONDS = 5
 HOOK_PATIENCE_SECONDS = 0.2
 # A backlog longer than this will not be embedded within the patience, so recall does not wait for it.
 HOPELESS_BACKLOG = 5000
+MOST_AHEAD, MOST_AHEAD_CHARACTERS = 100, 20_000
 # For searches that take no min_score: below this a memory has nothing to do with the query.
 LEAST_SCORE = 0.2
 MOST_TRIGGERED = 10
@@ -69,7 +70,7 @@ def search(
     reranker = _reranker_when_ready(call)
     with searching(call) as (view, vectors):
         context = [visible_key(view, memory_id) for memory_id in request.context_ids]
-        ranker = Ranker(view, settings, wording, vectors, reranker)
+        ranker = Ranker(view, settings, wording, vectors, reranker, call.not_indexed)
         return _hits(ranker, _rank(call, ranker, request, selection or Selection.of(request), context))
 
 
@@ -116,14 +117,23 @@ def _vectors_when_ready(call: Call, serving: Serving, indexer: Indexer) -> Vecto
         needed = lookup.last_awaited_change(db, vectors.position)
     if indexer.wait_for(needed, 0):
         return vectors
-    is_within_reach = vectors.backlog(HOPELESS_BACKLOG) < HOPELESS_BACKLOG
-    indexer.wait_for(needed if is_within_reach else 0, _patience(call))
+    is_awaited = vectors.backlog(HOPELESS_BACKLOG) < HOPELESS_BACKLOG
+    if indexer.is_in_bulk and vectors.is_searchable:
+        # Another agent's long load must not hold up this one, whose own few writes go ahead of it.
+        with call.view_of(serving, None) as view:
+            own = lookup.own_changes(view, vectors.position, MOST_AHEAD + 1)
+        if len(own) <= MOST_AHEAD and sum(map(len, own.values())) <= MOST_AHEAD_CHARACTERS:
+            vectors.embed_ahead(list(own.values()))
+            call.not_indexed, is_awaited = list(own), False
+    indexer.wait_for(needed if is_awaited else 0, _patience(call))
     if indexer.wait_for(needed, 0):
         return vectors
     if not vectors.is_searchable:
         call.warn(f"Searched by keywords only: {indexer.problem or 'the model is still loading.'}")
         return None
-    call.warn(f"{vectors.backlog():,} recent memories are not embedded yet, and were searched by keywords only.")
+    waiting = vectors.backlog(HOPELESS_BACKLOG)
+    count = f"{waiting:,}{' or more' * (waiting == HOPELESS_BACKLOG)}"
+    call.warn(f"{count} recent memories are not embedded yet, and were searched by keywords only.")
     return vectors
 
 

@@ -9,9 +9,9 @@ from mindbus.core.times import from_millis, stamp
 from mindbus.families.entities import Entity
 from mindbus.families.recall import Recall
 from mindbus.families.reports import Document, GetStats, Report, TableCounts
-from mindbus.projections import counts, lookup, records
+from mindbus.projections import lookup, records
 from mindbus.projections.database import checkpoint_of
-from mindbus.projections.families import entities
+from mindbus.projections.families import counts, entities
 from mindbus.projections.search.phrases import Phrases
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
@@ -34,13 +34,13 @@ _MARKUP = re.compile(r"[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)
 @handles
 def stats(call: Call, request: GetStats) -> TableCounts:
     with call.view() as view:
-        kinds = defaultdict(int, counts.by_column(view, "kind"))
+        kinds, current = counts.by_column(view, "kind"), counts.current_by_kind(view)
         return TableCounts(
             agents=view.count("agents"),
-            memories=view.count("permitted WHERE kind = 'note'"),
-            active_memories=_current(view, "note"),
-            entities=_current(view, "entity"),
-            beliefs=_current(view, "belief"),
+            memories=counts.by_column(view, "kind", where="1")["note"],
+            active_memories=current["note"],
+            entities=current["entity"],
+            beliefs=current["belief"],
             knowledge_edges=sum(counts.by_link_type(view).values()),
             access_log=checkpoint_of(view.db).position,
             db_size_mb=round(call.service.home.bytes_used() / 2**20, 1),
@@ -59,14 +59,12 @@ def report(call: Call, request: Report) -> Document:
     with call.view() as view:
         shown = [subject] if subject else _entities(view, found["entity"], request.limit, now)
         states = [] if request.topic or subject else recent_states(view, now)
-        totals = defaultdict(int, counts.by_column(view, "kind")) | {
-            kind: _current(view, kind) for kind in ("note", "entity")
-        }
+        totals, current = counts.by_column(view, "kind"), counts.current_by_kind(view)
     about = " and ".join(_plain(each) for each in (request.topic, subject and subject.name) if each)
     lines = [
         f"# Report{about and ' on ' + about}",
         f"\nAs {_plain(call.agent)} sees it on {from_millis(now):%Y-%m-%d %H:%M} UTC.",
-        f"\n## Overview\n\nIn the store: {totals['note']} notes, {totals['entity']} entities, "
+        f"\n## Overview\n\nIn the store: {current['note']} notes, {current['entity']} entities, "
         f"{totals['event']} journal events, {totals['decision']} decisions, {totals['task']} tasks.",
         *_section("Memories", _notes(found["note"])),
         *_section("Entities", [line for entity in shown for line in _entity(entity)]),
@@ -78,10 +76,6 @@ def report(call: Call, request: Report) -> Document:
         *_section("Affect", [f"- {_plain(s.agent)}: {s.current.state}, {s.status}" for s in states if s.current]),
     ]
     return Document(content="\n".join(lines) + "\n")
-
-
-def _current(view: View, kind: str) -> int:
-    return view.count(f"visible m WHERE kind = :kind AND {Selection().sql}", kind=kind)
 
 
 def _gather(call: Call, request: Report, kinds: list[str], names: list[str]) -> list[dict[str, Any]]:

@@ -98,7 +98,9 @@ class JobRunner:
             has_died = worker is not None and worker.poll()
             if job.is_finished:
                 return dict(job.return_value(refresh=True) or {})
-            if job.is_queued or self._redis.exists(pulse_key(job.id)):
+            # Indexing holds the worker's interpreter, and so stops its pulse.
+            is_ours = self._role == "worker" and self._worker is not None and self._worker.poll() is None
+            if job.is_queued or is_ours or self._redis.exists(pulse_key(job.id)):
                 heard_at = time.monotonic()
             if has_died or job.is_failed or time.monotonic() - heard_at > PULSE_SECONDS:
                 raise WorkerEnded(f"The worker ended during {name}. See {self._home.server_log}, and try again.")

@@ -1,0 +1,127 @@
+"""What keeps a large store quick must give the same answers as reading all of it."""
+
+import random
+import threading
+
+import pytest
+
+from mindbus.projections import view as views
+from mindbus.projections.search import keywords
+from mindbus.projections.search.keywords import Postings
+from mindbus.projections.search.selection import Selection
+from mindbus.projections.vectors import edge
+from mindbus.projections.vectors.edge import EdgeIndex
+from mindbus.projections.view import View
+from mindbus.workers import indexer
+from tests.support import contents, eventually
+
+WORDS = ["kiln", "glaze", "clay", "wheel", "shelf", "cone", "slip", "bisque"]
+
+
+def vectors_of(store):
+    with store.service.projector.using() as serving:
+        return serving.indexer.vectors
+
+
+def test_a_worker_indexes_the_vectors_and_the_index_outlasts_a_restart(store, builder, monkeypatch):
+    monkeypatch.setattr(edge, "INDEXED_FROM", 40)
+    store.replay()
+    builder.remember_many(["Staging runs Postgres 16", *(f"Shelf {number} is cracked" for number in range(60))])
+    assert builder.recall("which database?")[0].content == "Staging runs Postgres 16"
+    eventually(lambda: [each.name.startswith("shard-") for each in vectors_of(store).folder.glob("shard*")] == [True])
+    store.restart()
+    assert builder.recall("which database?")[0].content == "Staging runs Postgres 16"
+    assert (vectors_of(store)._index.count(), vectors_of(store)._index.unindexed()) == (61, 0)
+
+
+def test_what_changes_while_a_copy_is_indexed_is_in_the_copy(store, builder):
+    gone = builder.remember("Staging runs Postgres 16").id
+    builder.recall("wait for the vectors")
+
+    def optimize(shard):
+        builder.delete_memory(gone)
+        builder.remember("Production runs MySQL 8")
+        assert contents(builder.recall("which database?")) == ["Production runs MySQL 8"]
+        index = EdgeIndex(shard)
+        index.optimize()
+        index.close()
+
+    vectors = vectors_of(store)
+    before = vectors._index
+    vectors.reindex(optimize)
+    assert (vectors._index is before, vectors._index.count(), vectors.lost(10)) == (False, 1, [])
+
+
+def test_a_failed_indexing_leaves_no_copy(store, builder):
+    builder.remember("Staging runs Postgres 16")
+    builder.recall("wait for the vectors")
+    with pytest.raises(ZeroDivisionError):
+        vectors_of(store).reindex(lambda shard: 1 / 0)
+    assert [each.name for each in vectors_of(store).folder.glob("shard*")] == ["shard"]
+    assert builder.recall("which database?")
+
+
+def test_another_agents_long_load_does_not_hold_up_a_recall_of_ones_own_write(store, builder, reviewer, monkeypatch):
+    monkeypatch.setattr(indexer, "BULK", 5)
+    builder.recall("load the model")
+    vectors, may_go_on = vectors_of(store), threading.Event()
+    step = vectors.step
+    steps = iter([lambda: True])
+    monkeypatch.setattr(vectors, "step", lambda: next(steps, lambda: may_go_on.wait() and step())())
+    try:
+        builder.remember_many([f"Shelf {number} is cracked" for number in range(20)])
+        with store.service.projector.using() as serving:
+            eventually(lambda: serving.indexer.is_in_bulk)
+        reviewer.remember("Staging runs Postgres 16")
+        hits = reviewer.recall("which database?")
+    finally:
+        may_go_on.set()
+    assert hits[0].content == "Staging runs Postgres 16"
+    assert hits.warnings == ["21 recent memories are not embedded yet, and were searched by keywords only."]
+
+
+def test_the_best_keyword_matches_are_those_of_a_full_count_through_edits(store, builder, monkeypatch):
+    monkeypatch.setattr(keywords, "COMMON", 1)
+    chance, texts = random.Random(3), {}
+
+    def text():
+        return " ".join(word for place, word in enumerate(WORDS) if chance.random() < 1 / (place + 1.2)) + " pot"
+
+    for turn in range(12):
+        for number in range(5):
+            stored = builder.remember(f"{text()} {turn}x{number}")
+            texts[stored.id] = builder.get_memory(stored.id).content
+        victim = chance.choice(sorted(texts))
+        if turn % 3 == 1:
+            texts[victim] = builder.update_memory(victim, content=f"{text()} {turn}y").content
+        elif turn % 3 == 2:
+            builder.delete_memory(victim)
+            del texts[victim]
+        builder.digest()
+        with store.service.projector.using() as serving, serving.database.snapshot() as db:
+            view, wanted = View(db, "builder"), chance.sample(WORDS[:-1], 4)
+            postings, keys = Postings(view, wanted), dict(view.rows("SELECT id, key FROM visible"))
+            weights = {
+                keys[id]: round(postings.weights @ [word in content.split() for word in wanted], 9)
+                for id, content in texts.items()
+            }
+            expected = sorted((key for key in weights if weights[key]), key=lambda key: (weights[key], key))[::-1]
+            assert postings.best(Selection(), 7) == expected[:7]
+            assert postings.best(Selection(keys=expected[3:]), 7) == expected[3:10]
+
+
+@pytest.mark.parametrize("few", [0, 100])
+def test_filters_give_the_same_by_an_index_as_by_a_walk_and_counting_stops(builder, reviewer, monkeypatch, few):
+    monkeypatch.setattr(views, "FEW", few)
+    monkeypatch.setattr(views, "MOST_COUNTED", 4)
+    builder.remember_many([f"Shelf {number} is cracked" for number in range(9)])
+    odd = {"tags": ["rare"], "project": "loom", "memory_type": "affective", "salience": 1, "visibility": "private"}
+    rare = reviewer.remember("The kiln is fired on Tuesdays", occurred_at="2001-01-01", **odd).id
+    filters = {"tags": ["rare"], "project": "loom", "memory_types": ["affective"], "min_salience": 1}
+    for name, value in (filters | {"visibility": "private", "until": "2002-01-01", "agent_filter": "reviewer"}).items():
+        assert [each.id for each in reviewer.list_memories(**{name: value})] == [rare]
+        assert builder.list_memories(**{name: value}).items == []
+    assert [each.type for each in reviewer.log(project="loom")] == ["memory.stored"]
+    assert [each.id for each in reviewer.memory_list()] == [rare]
+    assert [each.id for each in reviewer.memory_search("iln is fired on Tues", exact=True)] == [rare]
+    assert [builder.list_memories(limit=2, offset=offset).omitted for offset in (0, 5)] == [4, 2]
