@@ -6,25 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
+from mindbus.cli.arguments import SHORT_FORMS, arguments_from, long_form
+from mindbus.cli.options import AgentOption, LongAgentOption, LongOutputOption, OutputOption
 from mindbus.cli.outlines import outlines
-from mindbus.cli.reading import STANDARD_INPUT, read_standard_input
-from mindbus.cli.session import AgentOption, LongAgentOption, LongOutputOption, OutputOption, Session
+from mindbus.cli.session import Session
 from mindbus.core.outlines import Parameter
 
 Runner = Callable[..., None]
 KEYWORD = inspect.Parameter.KEYWORD_ONLY
 UnusedOption = Annotated[str | None, typer.Option("--unused", hidden=True)]
-SHORT_FORMS = {
-    "tags": ["--tag", "-t"],
-    "top_k": ["-k"],
-    "limit": ["-n"],
-    "project": ["-p"],
-    "memory_type": ["--type"],
-    "memory_types": ["--type"],
-    "types": ["--type"],
-    "kinds": ["--kind"],
-    "from_agent": ["--from"],
-}
 
 
 def command_for(
@@ -43,12 +33,11 @@ def command_for(
 
     def command(_context: typer.Context, _agent: str | None, _output: Any, **given: Any) -> None:
         session = Session.of(_context, _output, _agent)
-        arguments = {each.name: _value(each, given.pop(each.name)) for each in parameters}
-        arguments = {**defaults, **{name: value for name, value in arguments.items() if value is not None}}
+        arguments = {**defaults, **arguments_from(parameters, {each.name: given.pop(each.name) for each in parameters})}
         if run:
             run(session, arguments, **given)
         else:
-            session.show(operation.name, session.call(operation.name, **arguments))
+            session.perform(operation.name, arguments)
 
     taken = " ".join((flags or {}).values()).split()
     agent_option = UnusedOption if "--agent" in taken else LongAgentOption if "-a" in taken else AgentOption
@@ -96,8 +85,7 @@ def _typer_parameter(parameter: Parameter, flags: Mapping[str, str] | None) -> i
         )
     if is_argument:
         return inspect.Parameter(parameter.name, KEYWORD, annotation=Annotated[kind, typer.Argument(**settings)])
-    # Every command has an --output of its own.
-    name = "printed" if parameter.name == "output" else parameter.name.replace("_", "-")
+    name = long_form(parameter).removeprefix("--")
     forms = [
         f"--{name}",
         *(SHORT_FORMS.get(parameter.name, []) if flags is None else flags.get(parameter.name, "").split()),
@@ -109,18 +97,6 @@ def _typer_parameter(parameter: Parameter, flags: Mapping[str, str] | None) -> i
         settings["help"] += " Required." * parameter.required
     annotation = Annotated[kind | None, typer.Option(*forms, **settings)]
     return inspect.Parameter(parameter.name, KEYWORD, annotation=annotation, default=None)
-
-
-def _value(parameter: Parameter, given: Any) -> Any:
-    if parameter.is_list and given:
-        if parameter.is_verbatim:
-            return given[0] if parameter.is_separated and len(given) == 1 else given
-        if len(given) == 1 and given[0].lstrip().startswith("["):
-            return given[0]
-        return [item for each in given for item in map(str.strip, each.split(",")) if item]
-    if parameter.is_list:
-        return None
-    return read_standard_input() if parameter.is_prose and given == STANDARD_INPUT else given
 
 
 def group_of(name: str, purpose: str, commands: Mapping[str, Callable[..., None]]) -> typer.Typer:

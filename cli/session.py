@@ -1,19 +1,23 @@
-"""The options that every command shares, and what a command does with them."""
+"""What a command does with the options that all share: call the server, and show its reply."""
 
 import json
+import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from mindbus.cli.escaping import safe
 from mindbus.cli.outlines import outlines
 from mindbus.client.transport import Transport
 from mindbus.core.limits import OWNER
+from mindbus.errors import MindbusError, describe
 from mindbus.home import Home
+
+if TYPE_CHECKING:
+    import typer
 
 PEEK_SECONDS = 4
 
@@ -25,26 +29,6 @@ class Output(StrEnum):
     oneline = "oneline"
 
 
-class ToolSet(StrEnum):
-    core = "core"
-    cerebro = "cerebro"
-    brain = "brain"
-    brainctl = "brainctl"
-    all = "all"
-
-
-ToolSetOption = Annotated[
-    ToolSet, typer.Option(help="Which MCP tools to list. The others stay reachable through call_tool.")
-]
-_AGENT_HELP = "Act as this agent. Default: MINDBUS_AGENT, else 'default'."
-_OUTPUT_HELP = "Default: text on a terminal, else json. compact is JSON on one line; oneline, a line for each item."
-AgentOption = Annotated[str | None, typer.Option("--agent", "-a", help=_AGENT_HELP)]
-OutputOption = Annotated[Output | None, typer.Option("--output", "-o", help=_OUTPUT_HELP)]
-# For a command whose own flags take the short forms.
-LongAgentOption = Annotated[str | None, typer.Option("--agent", help=_AGENT_HELP)]
-LongOutputOption = Annotated[Output | None, typer.Option("--output", help=_OUTPUT_HELP)]
-
-
 @dataclass
 class Session:
     home_path: str | None = None
@@ -53,7 +37,7 @@ class Session:
     as_owner: bool = False
 
     @classmethod
-    def of(cls, context: typer.Context, output: Output | None = None, agent: str | None = None) -> "Session":
+    def of(cls, context: "typer.Context", output: Output | None = None, agent: str | None = None) -> "Session":
         """Options given after the command override those given before it."""
         session = context.ensure_object(cls)
         session.chosen_output = output or session.chosen_output
@@ -75,6 +59,18 @@ class Session:
 
     def call(self, operation: str, /, **arguments: Any) -> dict[str, Any]:
         return dict(json.loads(self.transport.call(outlines()[operation], arguments)))
+
+    def perform(self, operation: str, arguments: dict[str, Any]) -> None:
+        reply = self.call(operation, **arguments)
+        try:
+            self.show(operation, reply)
+            sys.stdout.flush()
+        except OSError as error:
+            if operation != "check_inbox" or not reply["items"] or arguments.get("ack") is False:
+                raise
+            raise MindbusError(
+                f"The mail was marked read but could not be printed ({describe(error)}). See it with --include-read."
+            ) from error
 
     def peek(self, operation: str) -> dict[str, Any]:
         """Ask a server that is running, briefly. Raises OSError if there is none, or it does not answer."""
@@ -110,3 +106,12 @@ def _one_line(item: dict[str, Any]) -> str:
     picked = [next((item[name] for name in names if item.get(name)), None) for names in (["id"], sorts, texts)]
     line = " | ".join(filter(None, picked)) if picked[-1] else json.dumps(item, ensure_ascii=False)
     return safe(" ".join(line.split()))
+
+
+def fail(message: str, code: int) -> NoReturn:
+    print("mindbus: " + " ".join(message.split()), file=sys.stderr)
+    sys.stderr.flush()
+    # Leaving at once, since output that could not be written would fail again on the way out.
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(code)

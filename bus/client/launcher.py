@@ -21,6 +21,7 @@ from mindbus.home import Home
 START_SECONDS = 300
 # Ends the server as SIGTERM does, but tells its waiting clients to call again.
 MAKE_WAY = signal.SIGUSR1
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, MAKE_WAY)
 LOG_ROTATION_BYTES = 10 * 2**20
 
 logger = logging.getLogger("mindbus")

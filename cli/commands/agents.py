@@ -11,7 +11,8 @@ from typing import Annotated
 
 import typer
 
-from mindbus.cli.session import AgentOption, OutputOption, Session, ToolSet, ToolSetOption
+from mindbus.cli.options import AgentOption, OutputOption, ToolSet, ToolSetOption
+from mindbus.cli.session import Session
 from mindbus.cli.setup.clients import ClientName, Scope, plan_setup
 from mindbus.client.launcher import ensure_server, mindbus_command
 from mindbus.client.processes import ProcessLock

@@ -8,7 +8,8 @@ import typer
 
 from mindbus.cli.brainctl.running import as_brainctl, command, show
 from mindbus.cli.declared import flag, group_of, option
-from mindbus.cli.session import Output, OutputOption, Session
+from mindbus.cli.options import OutputOption
+from mindbus.cli.session import Output, Session
 from mindbus.files import write_atomically
 
 Arguments = dict[str, Any]

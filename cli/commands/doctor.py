@@ -8,7 +8,8 @@ from typing import Any
 import typer
 
 from mindbus.cli.commands.processes import current_status
-from mindbus.cli.session import OutputOption, Session
+from mindbus.cli.options import OutputOption
+from mindbus.cli.session import Session
 from mindbus.errors import MindbusError, Unavailable, describe
 from mindbus.settings import load_settings
 

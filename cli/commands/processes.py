@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from mindbus.cli.session import OutputOption, Session, ToolSet, ToolSetOption
+from mindbus.cli.options import OutputOption, ToolSet, ToolSetOption
+from mindbus.cli.session import Session
 from mindbus.client.launcher import ensure_server, restart_server
 from mindbus.client.processes import ProcessLock, list_processes, stop_processes
 from mindbus.errors import MindbusError

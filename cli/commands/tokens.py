@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from mindbus.cli.http.tokens import Tokens
-from mindbus.cli.session import AgentOption, OutputOption, Session
+from mindbus.cli.options import AgentOption, OutputOption
+from mindbus.cli.session import Session
 
 token = typer.Typer(
     name="token", help="Manage the tokens that `serve --http` asks for.", add_completion=False, rich_markup_mode=None

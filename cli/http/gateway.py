@@ -24,7 +24,7 @@ from mindbus.client.transport import Transport
 from mindbus.core.limits import LOOPBACK_NAMES
 from mindbus.errors import InvalidInput, MindbusError, NotFound
 from mindbus.home import Home
-from mindbus.workers.server.lifecycle import Gateway
+from mindbus.workers.server.listening import Gateway
 
 
 class _SseEndpoint:

@@ -22,7 +22,7 @@ from mindbus.core.limits import OWNER
 from mindbus.errors import InvalidInput, MindbusError, NotAllowed
 from mindbus.home import Home
 from mindbus.workers.server.http import read_arguments
-from mindbus.workers.server.lifecycle import listener_for
+from mindbus.workers.server.listening import listener_for
 
 HOST = "127.0.0.1"
 LINK_SECONDS = 600

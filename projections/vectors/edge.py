@@ -52,7 +52,9 @@ class EdgeIndex:
         )
         shard = edge.EdgeShard.create(str(self.folder), config)
         for field, kind in PAYLOAD_TYPES.items():
-            shard.update(edge.UpdateOperation.create_field_index(field, getattr(edge.PayloadSchemaType, kind.title())))
+            # Left on disk, since reading them in would be most of the time that opening a large shard takes.
+            parameters = getattr(edge, f"{kind.title()}IndexParams")(memory=edge.Memory.Cold, enable_hnsw=False)
+            shard.update(edge.UpdateOperation.create_field_index(field, parameters))
         self._shard = shard
 
     def upsert(self, points: Sequence[Point]) -> None:

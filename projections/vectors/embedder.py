@@ -1,6 +1,7 @@
 """The embedding model. The only module that touches fastembed's unpublished token output."""
 
 import hashlib
+import importlib
 import os
 import threading
 from contextlib import suppress
@@ -115,6 +116,13 @@ def token_similarities(query_tokens: Floats, bits: Bits) -> Floats:
     return similarities.T
 
 
+def import_fastembed() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    with FASTEMBED_LOCK:
+        importlib.import_module("fastembed")
+
+
 class ModelUnavailable(Unavailable):
     pass
 
@@ -211,8 +219,7 @@ class Embedder:
         return vector, unit(output.model_output[0][kept]), [offsets[index] for index in kept]
 
     def _open_model(self) -> Any:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+        import_fastembed()
         spec = self.spec
         is_folder = spec.name.startswith("/")
         with FASTEMBED_LOCK:

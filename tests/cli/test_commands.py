@@ -5,7 +5,11 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from mindbus.cli.main import GROUPS, WRITTEN_COMMANDS, app
+from mindbus.cli.app import app
+from mindbus.cli.arguments import SHORT_FORMS, arguments_from, long_form, plain_call
+from mindbus.cli.commands import GROUPS, WRITTEN_COMMANDS
+from mindbus.cli.outlines import outlines
+from mindbus.cli.session import Session
 from mindbus.core.operations import OPERATIONS
 from tests.support import MINDBUS, ROOT
 
@@ -162,3 +166,29 @@ def test_every_command_builds_and_shows_its_help(real):
     for name in group.list_commands(None):
         for arguments in [[name, each] for each in getattr(group.get_command(None, name), "commands", ())] or [[name]]:
             assert runner.invoke(app, [*arguments, "--help"]).exit_code == 0, arguments
+
+
+def test_a_plain_call_is_read_as_typer_reads_it(monkeypatch):
+    performed, plain = [], 0
+    monkeypatch.setattr(Session, "perform", lambda session, *call: performed.append((session, *call)))
+    for name, outline in outlines().items():
+        words = ["a, b" for each in outline.parameters if each.is_positional and each.required]
+        options = [
+            [form, *([] if each.json_type == "boolean" else ["-x", form, "y, z"])]
+            for each in outline.parameters
+            if not each.is_positional
+            for form in [long_form(each), *SHORT_FORMS.get(each.name, [])][-1:]
+        ]
+        line = ["--home", "h", "-a", "one", name.replace("_", "-"), *words, *sum(options, []), "-o", "compact"]  # noqa: RUF017
+        if call := plain_call(line):
+            plain += 1
+            app(line, standalone_mode=False)
+            assert performed.pop() == (call.session, name, arguments_from(outline.parameters, call.given))
+    assert plain > 100
+
+
+@pytest.mark.parametrize(
+    "line", ["", "-a", "recall", "recall a b", "recall a --nope", "recall a -k", "recall -h", "recall a -o x", "status"]
+)
+def test_any_other_line_is_left_to_typer(line):
+    assert plain_call(line.split()) is None

@@ -10,7 +10,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from mindbus import NotFound, connect_async
-from mindbus.cli.main import WRITTEN_COMMANDS
+from mindbus.cli.commands import WRITTEN_COMMANDS
 from mindbus.cli.mcp.tools import tools_of
 from mindbus.core.operations import OPERATIONS
 from tests.cli.mcp_clients import over_http, over_stdio

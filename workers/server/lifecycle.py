@@ -1,6 +1,5 @@
 """`mindbus serve`: take the home's lock, bring up Redis and the service, answer until told to stop."""
 
-import asyncio
 import gc
 import json
 import logging
@@ -9,54 +8,32 @@ import shutil
 import signal
 import socket
 import sys
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
 
-import uvicorn
-import uvloop
-from starlette.types import ASGIApp
-
-from mindbus.client.launcher import MAKE_WAY, taking_over
+from mindbus.client.launcher import STOP_SIGNALS, taking_over
 from mindbus.client.processes import ProcessLock
 from mindbus.client.protocol import encode_error
-from mindbus.errors import Conflict, MindbusError, ServerRestarting, Unavailable, describe
+from mindbus.errors import Conflict, MindbusError, Unavailable, describe
 from mindbus.home import Home
 from mindbus.settings import load_settings
-from mindbus.workers.hooks.spool import drain_spool
-from mindbus.workers.server.http import Api
 from mindbus.workers.server.private_redis import PrivateRedis
-from mindbus.workers.service import Service
 
-STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, MAKE_WAY)
+if TYPE_CHECKING:
+    from mindbus.workers.server.listening import Gateway
+    from mindbus.workers.service import Service
+
 # A call needs the interpreter for moments only; at the default 5 ms it would queue behind the projection workers.
 SWITCH_INTERVAL_SECONDS = 0.0002
 
 logger = logging.getLogger("mindbus")
 
 
-@dataclass(frozen=True)
-class Gateway:
-    """A second listener, on TCP. `run` is entered for as long as it serves, and `stop` ends its streams."""
-
-    app: ASGIApp
-    socket: socket.socket
-    run: Callable[[], AbstractAsyncContextManager[object]]
-    stop: Callable[[], None]
-
-
-class _Listener(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Signals are ours to handle, since waiting calls must be ended first."""
-        yield
-
-
 def serve(
     home: Home,
     report_to: int | None = None,
-    gateway: Gateway | None = None,
+    gateway: "Gateway | None" = None,
     dashboard: Callable[[int], str] | None = None,
 ) -> None:
     """`report_to` is a descriptor on which the client that started us waits for one line: ready, or why not."""
@@ -82,8 +59,9 @@ def serve(
         _report(report_to, json.dumps({"warnings": warnings}).encode())
         # What was loaded at the start lives for good, so the collector need not stop calls to go through it again.
         gc.freeze()
-        threading.Thread(target=drain_spool, args=[service], name="spool", daemon=True).start()
-        uvloop.run(_answer_until_stopped(service, listening, gateway))
+        from mindbus.workers.server.listening import answer_until_stopped
+
+        answer_until_stopped(service, listening, gateway)
     logger.info("Stopped")
 
 
@@ -97,7 +75,7 @@ def _prepare_process() -> None:
         signal.signal(number, lambda *_: sys.exit(0))
 
 
-def _bring_up(home: Home, stack: ExitStack) -> Service:
+def _bring_up(home: Home, stack: ExitStack) -> "Service":
     home.create()
     settings = load_settings(home)
     lock = ProcessLock(home, "server")
@@ -107,9 +85,20 @@ def _bring_up(home: Home, stack: ExitStack) -> Service:
         raise Conflict(f"A server is running for {home.path} already. Use it, or run `mindbus stop` first.")
     lock.record(descriptor, os.getpid())
     stack.callback(os.ftruncate, descriptor, 0)
-    if not settings.redis_url:
-        redis = PrivateRedis(home, settings)
+    redis = None if settings.redis_url else PrivateRedis(home, settings)
+    if redis:
         stack.callback(redis.stop)
+        redis.launch()
+    # While Redis reads a long log, this process reads its own code.
+    import mindbus.workers.server.listening  # noqa: F401
+    from mindbus.projections.vectors.embedder import import_fastembed
+    from mindbus.workers.service import Service
+
+    if redis:
+        if not redis.answers():
+            # The indexer reports it if this fails.
+            with suppress(Exception):
+                import_fastembed()
         redis.start()
     # What an ingest was reading when its server was killed.
     for leftover in home.run.glob("ingest-*"):
@@ -144,42 +133,3 @@ def _report(descriptor: int | None, line: bytes) -> None:
     if descriptor is not None:
         with suppress(OSError), os.fdopen(descriptor, "wb") as pipe:
             pipe.write(line + b"\n")
-
-
-def listener_for(app: ASGIApp, keep_alive_seconds: int) -> _Listener:
-    config = uvicorn.Config(
-        app,
-        http="httptools",
-        ws="none",
-        lifespan="off",
-        interface="asgi3",
-        log_config=None,
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        date_header=False,
-        timeout_keep_alive=keep_alive_seconds,
-        timeout_graceful_shutdown=5,
-    )
-    return _Listener(config)
-
-
-async def _answer_until_stopped(service: Service, listening: socket.socket, gateway: Gateway | None) -> None:
-    listeners = {listener_for(Api(service), keep_alive_seconds=3600): listening}
-    if gateway:
-        listeners[listener_for(gateway.app, keep_alive_seconds=75)] = gateway.socket
-
-    def stop(number: int) -> None:
-        if number == MAKE_WAY:
-            service.interrupt_calls(ServerRestarting("The server is restarting. Call again."))
-        else:
-            service.interrupt_calls(Unavailable("The server was stopped. Call again to start it anew."))
-        if gateway:
-            gateway.stop()
-        for listener in listeners:
-            listener.should_exit = True
-
-    for number in STOP_SIGNALS:
-        asyncio.get_running_loop().add_signal_handler(number, stop, number)
-    async with gateway.run() if gateway else nullcontext():
-        await asyncio.gather(*(listener.serve([each]) for listener, each in listeners.items()))

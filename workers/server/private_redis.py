@@ -38,15 +38,28 @@ class PrivateRedis:
         self._home, self._settings = home, settings
         self._lock = ProcessLock(home, "redis")
         self._log_file = home.logs / "redis.log"
+        self._launched: subprocess.Popen[bytes] | None = None
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="redis-watcher", daemon=True)
 
-    def start(self) -> None:
-        """Start Redis, or take over the one that a killed server left running."""
+    def launch(self) -> None:
+        """Start Redis, or take over the one that a killed server left running, without waiting for it."""
         if holder := self._lock.holder():
             holder.resume()
-        self._ensure_running()
+        elif not (self._launched or self._lock.is_held()):
+            self._launched = self._spawn()
+
+    def start(self) -> None:
+        self.launch()
+        self._ensure_running(self._launched)
         self._watcher.start()
+
+    def answers(self) -> bool:
+        try:
+            with open_redis(redis_url(self._home, self._settings), timeout=2) as client:
+                return bool(client.ping())
+        except redis.RedisError:
+            return False
 
     def stop(self) -> None:
         self._stopping.set()
@@ -54,21 +67,19 @@ class PrivateRedis:
             self._watcher.join()
         self._lock.end_holder()
 
-    def _ensure_running(self) -> None:
-        process = None
+    def _ensure_running(self, process: subprocess.Popen[bytes] | None = None) -> None:
         deadline = time.monotonic() + LOAD_SECONDS
-        with open_redis(redis_url(self._home, self._settings), timeout=2) as client:
-            while not self._stopping.is_set() and not _answers(client):
-                if (process and process.poll() is not None) or time.monotonic() > deadline:
-                    if process and process.poll() is not None and (cut := mend_torn_tail(self._home.redis)):
-                        logger.warning("Cut %d bytes of a write that was never acknowledged off Redis's file", cut)
-                        process = None
-                        continue
-                    self._home.require_free_space()
-                    raise Unavailable(f"Redis did not start: {self._last_words()} See {self._log_file}.")
-                if process is None and not self._lock.is_held():
-                    process = self._spawn()
-                time.sleep(0.005)
+        while not self._stopping.is_set() and not self.answers():
+            if (process and process.poll() is not None) or time.monotonic() > deadline:
+                if process and process.poll() is not None and (cut := mend_torn_tail(self._home.redis)):
+                    logger.warning("Cut %d bytes of a write that was never acknowledged off Redis's file", cut)
+                    process = None
+                    continue
+                self._home.require_free_space()
+                raise Unavailable(f"Redis did not start: {self._last_words()} See {self._log_file}.")
+            if process is None and not self._lock.is_held():
+                process = self._spawn()
+            time.sleep(0.01)
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         options = OPTIONS | {"unixsocket": str(self._home.redis_socket), "dir": str(self._home.redis)}
@@ -93,10 +104,3 @@ class PrivateRedis:
                 except (MindbusError, OSError) as error:
                     logger.error("%s", error)
                     self._stopping.wait(2)
-
-
-def _answers(client: redis.Redis) -> bool:
-    try:
-        return bool(client.ping())
-    except redis.RedisError:
-        return False

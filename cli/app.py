@@ -1,0 +1,87 @@
+"""All commands, as Typer sees them."""
+
+import importlib
+from collections.abc import Callable
+from difflib import get_close_matches
+from keyword import iskeyword
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from mindbus.cli.commands import GROUPS, WRITTEN_COMMANDS
+from mindbus.cli.declared import command_for
+from mindbus.cli.options import AgentOption, OutputOption
+from mindbus.cli.outlines import outlines
+from mindbus.cli.session import Session, fail
+from mindbus.version import VERSION
+
+
+class Commands(TyperGroup):
+    """Builds only the command that is asked for, so that start-up does not grow with their number."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [name.replace("_", "-") for name in sorted({*outlines(), *WRITTEN_COMMANDS, *GROUPS})]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        name = cmd_name.replace("-", "_")
+        function: Callable[..., None] | typer.Typer
+        if name in WRITTEN_COMMANDS:
+            function = getattr(
+                importlib.import_module(f"mindbus.cli.commands.{WRITTEN_COMMANDS[name]}"), name + "_" * iskeyword(name)
+            )
+        elif name in GROUPS:
+            function = getattr(importlib.import_module(f"mindbus.cli.commands.{GROUPS[name]}"), f"{name}_group")()
+        elif name in outlines():
+            function = command_for(name)
+        elif ctx.resilient_parsing or cmd_name.startswith("-"):
+            return None
+        else:
+            nearest = get_close_matches(cmd_name, self.list_commands(ctx), n=1)
+            remedy = f"Did you mean {nearest[0]!r}?" if nearest else "See `mindbus --help`."
+            fail(f"There is no command {cmd_name!r}. {remedy}", 2)
+        if isinstance(function, typer.Typer):
+            return typer.main.get_group(function)
+        single = typer.Typer(add_completion=False, rich_markup_mode=None)
+        single.command(name.replace("_", "-"))(function)
+        return typer.main.get_command(single)
+
+
+app = typer.Typer(
+    cls=Commands,
+    name="mindbus",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    context: typer.Context,
+    agent: AgentOption = None,
+    output: OutputOption = None,
+    home: Annotated[
+        str | None, typer.Option(help="The store's folder. Default: MINDBUS_HOME, else ~/.mindbus.")
+    ] = None,
+    owner: Annotated[bool, typer.Option("--owner", help="Act as the store's owner, who sees everything.")] = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A memory that many agents share: remember, recall, send messages, and replay what happened."""
+    context.obj = Session(home, agent, output, owner)
+    if version or context.invoked_subcommand is None:
+        print(f"mindbus {VERSION}" if version else context.get_help())
+        raise typer.Exit
+
+
+def run() -> int:
+    try:
+        outcome = app(prog_name="mindbus", standalone_mode=False)
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "mindbus")
+        message = error.format_message().rstrip(".")
+        hint = "Put -- before a text that starts with a dash. " if message.startswith("No such option") else ""
+        fail(f"{message}. {hint}See `{command} --help`.", error.exit_code)
+    except typer.Abort:
+        return 130
+    return outcome if isinstance(outcome, int) else 0
