@@ -18,7 +18,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.error_cases import gcc, go, java, node, noise, pytest, python, rust, second, shell, third, tsc
+from benchmarks.error_cases import gcc, go, held_out, java, node, noise, pytest, python, rust, second, shell, third, tsc
 from benchmarks.error_cases.model import BUSY_PORTS, CLOSED_PORTS, Case, Project, Tool
 
 DEV = {module.__name__.rpartition(".")[2]: module for module in (python, pytest, node, tsc, gcc, rust, java, go, shell)}
@@ -27,6 +27,7 @@ TOOLS = [
     *(noise.tool(name, module.PADDED, "dev", 0.17) for name, module in DEV.items()),
     *second.TOOLS,
     *third.TOOLS,
+    *held_out.TOOLS,
 ]
 PROGRAMS = ["node", "npm", "tsc", "gcc", "g++", "make", "cmake", "rustc", "javac", "java", "go", "git", "curl", "tar"]
 MAX_BYTES = 6000
