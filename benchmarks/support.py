@@ -12,6 +12,8 @@ from mindbus import Client
 from mindbus.client.processes import stop_processes
 from mindbus.home import Home
 
+QUIET_SECONDS = 5
+
 
 @contextmanager
 def scratch_home() -> Iterator[Path]:
@@ -24,11 +26,21 @@ def scratch_home() -> Iterator[Path]:
             stop_processes(Home(folder))
 
 
-def wait_until_indexed(bus: Client) -> None:
-    while behind := [projection for projection in bus.status().projections if projection.lag]:
+def wait_until_indexed(bus: Client, within: int = 0) -> None:
+    """`within` is how many events a projection may be behind, for when others go on writing."""
+    while behind := [projection for projection in bus.status().projections if projection.lag > within]:
         if behind[0].problem:
             raise SystemExit(behind[0].problem)
-        time.sleep(0.1)
+        time.sleep(0.1 if behind[0].lag < 1000 else 1)
+
+
+def wait_until_quiet(bus: Client) -> None:
+    """Until no job has run for so long that none is about to, such as the building of the vector index."""
+    quiet_since = time.monotonic()
+    while time.monotonic() - quiet_since < QUIET_SECONDS:
+        if bus.status().jobs:
+            quiet_since = time.monotonic()
+        time.sleep(0.5)
 
 
 def milliseconds(work: Callable[..., object], *arguments: object, **options: object) -> float:

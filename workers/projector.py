@@ -23,8 +23,8 @@ Interest = Callable[[Event, str], bool]
 
 FIRST_PAGE = 32
 PAGE = 2000
-# Events are left this long to gather, so that a run of writes is folded in one transaction. Readers do not wait for it.
-GATHER_SECONDS = 0.01
+# Events are left to gather until a pause, so that a run of writes is folded in one transaction. Readers do not wait.
+GATHER_SECONDS, MOST_GATHERINGS = 0.01, 8
 RETRY_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
@@ -156,6 +156,12 @@ class Projector:
             for indexer in serving.indexers:
                 indexer.wake()
 
+    def _gather(self, serving: Serving) -> None:
+        for _ in range(MOST_GATHERINGS):
+            latest = serving.recent[-1] if serving.recent else None
+            if self._stopping.wait(GATHER_SECONDS) or not serving.recent or serving.recent[-1] is latest:
+                return
+
     def _follow(self) -> None:
         while not self._stopping.is_set():
             try:
@@ -166,7 +172,7 @@ class Projector:
                 self._log.block_until_after(position)
                 # A writer on this host wakes the watchers itself; one on another host cannot.
                 if not (self._watchers and self._settings.redis_url):
-                    self._stopping.wait(GATHER_SECONDS)
+                    self._gather(serving)
             except Exception as error:
                 if describe(error) != self.problem and not self._stopping.is_set():
                     logger.warning("Projections are held up: %s", describe(error))

@@ -13,7 +13,7 @@ from mindbus.projections.vectors.embedder import Embedder
 from mindbus.settings import Settings
 from mindbus.workers.indexer import Indexer
 
-RECENT_EVENTS = 48
+RECENT_EVENTS = 128
 
 
 class Users:

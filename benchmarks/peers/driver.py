@@ -36,11 +36,12 @@ class Mindbus(System):
         return [hit.content for hit in self._bus.recall(query, top_k=TOP_K)]
 
     def load(self, texts: list[str]) -> None:
-        from benchmarks.support import wait_until_indexed
+        from benchmarks.support import wait_until_indexed, wait_until_quiet
 
         for start in range(0, len(texts), 1000):
             self._bus.remember_many(texts[start : start + 1000])
         wait_until_indexed(self._bus)
+        wait_until_quiet(self._bus)
 
 
 class Mem0(System):

@@ -23,6 +23,8 @@ MOST_LOOKED_UP = 16
 ROUNDING = 1e-9
 
 SCHEMA.append("CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize = 'ascii', detail = none, columnsize = 0)")
+# Small pages and few segments, since each new memory looks up several terms to find those that it resembles.
+SCHEMA.append("INSERT INTO keywords (keywords, rank) VALUES ('pgsz', 400), ('automerge', 2), ('crisismerge', 3)")
 # Between two revisions, memories are only added, each with a higher key than the last.
 SCHEMA.append("CREATE TABLE keyword_total AS SELECT 0 AS memories, 0 AS latest, 0 AS revision")
 

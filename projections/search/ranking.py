@@ -117,11 +117,13 @@ class Ranker:
         points = _total(parts)
         contenders = _best_selected(pool, points, len(pool))
         is_blend = request.ranking == "blend"
+        strengths = self._strengths([pool.rows[place]["key"] for place in contenders[: request.top_k]])
         if not is_blend:
             # Whatever is further behind than strength can make up need not be looked at.
-            cut = points[contenders[: request.top_k][-1]] - self.settings.strength_points
-            contenders = [place for place in contenders if points[place] >= cut]
-        strengths = self._strengths([pool.rows[place]["key"] for place in contenders])
+            most = self.settings.strength_points
+            lowest = min(points[pool.place[key]] + most * self._weighted(each) for key, each in strengths.items())
+            contenders = [place for place in contenders if points[place] + most >= lowest]
+        strengths |= self._strengths([pool.rows[place]["key"] for place in contenders[request.top_k :]])
         scored = []
         for place in contenders:
             strength = strengths[pool.rows[place]["key"]]

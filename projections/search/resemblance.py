@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations, pairwise
+from itertools import combinations, filterfalse, pairwise
 
 from mindbus.families.memories import STATEMENT_KINDS
 from mindbus.projections.search import keywords
@@ -28,6 +28,7 @@ _LEAD_IN = re.compile(
 )
 _LAST_STOP = re.compile(r"(?<=\w)[.。]$")
 _OPPOSITE = re.compile(r"\bdis(?=abl)", re.IGNORECASE)
+_HIRAGANA = re.compile("[\u3041-\u3096]")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|\w+n't)\b|ない|ません|[不没沒]", re.IGNORECASE)
 
 
@@ -49,7 +50,7 @@ class Statement:
 
     def overlap(self, other: "Statement") -> float:
         """Dice's coefficient of the two topics."""
-        return 2 * len(set(self.topic) & set(other.topic)) / (len(self.topic) + len(other.topic) or 1)
+        return 2 * len(set(self.topic).intersection(other.topic)) / (len(self.topic) + len(other.topic) or 1)
 
     def difference(self, other: "Statement") -> str:
         if self.is_negated != other.is_negated:
@@ -60,15 +61,14 @@ class Statement:
 @lru_cache(maxsize=2048)
 def _statement(text: str) -> Statement:
     text = normalise(text)
-    text, opposites = _OPPOSITE.subn("en", _EMPHASIS.sub(" ", text))
+    text = _EMPHASIS.sub(" ", text)
+    text, opposites = _OPPOSITE.subn("en", text) if "disabl" in text.lower() else (text, 0)
     affirmed, negations = _NEGATION.subn(" ", text)
     negations += opposites
-    # Japanese negates by changing a verb's ending, which is written in hiragana.
-    topic = [
-        term
-        for term in terms(_NUMBER.sub(" ", affirmed), content_only=True, whole_words=True)
-        if not _has_hiragana(term)
-    ]
+    topic = terms(_NUMBER.sub(" ", affirmed), content_only=True, whole_words=True)
+    if not text.isascii():
+        # Japanese negates by changing a verb's ending, which is written in hiragana.
+        topic = list(filterfalse(_HIRAGANA.search, topic))
     return Statement(tuple(dict.fromkeys(topic)), tuple(_NUMBER.findall(text)), negations % 2 == 1)
 
 
@@ -129,10 +129,6 @@ def _latest(view: View, index: tuple[str, str], wanted: str, limit: int) -> dict
         wanted=wanted,
     )
     return {row[0]: row[1] for row in rows}
-
-
-def _has_hiragana(term: str) -> bool:
-    return not term.isascii() and any("\u3041" <= character <= "\u3096" for character in term)
 
 
 def _short_hash(parts: object) -> str:

@@ -3,8 +3,9 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, repeat
 
 from py_rust_stemmers import SnowballStemmer
 
@@ -18,6 +19,7 @@ _PIECE = re.compile(
     f"|(?P<word>{_LETTER}+(?:'{_LETTER}+)*)(?P<sign>\\+\\+|#(?!\\w))?"
     "|(?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff])"
 )
+_ASCII_PIECE = re.compile(r"\w+(?:'\w+)*(?:\+\+|#(?!\w))?", re.ASCII)
 _IS_HAN = re.compile(f"[{_HAN}]").match
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _OTHER_LETTER = re.compile("[^\\W\0-\u024f\u1e00-\u1eff]")
@@ -49,16 +51,26 @@ def normalise(text: str) -> str:
 
 def terms(text: str, *, content_only: bool = False, whole_words: bool = False) -> list[str]:
     """With `content_only`, function words are left out; with `whole_words`, the parts of identifiers."""
-    found: list[str] = []
-    for unspaced, word, sign, symbol in _PIECE.findall(normalise(text)):
-        if word:
-            if not (content_only and word.lower() in FUNCTION_WORDS):
-                found += _word_terms(word)[: 1 if whole_words else None]
-            if sign:
-                found.append(_plain(word) + ("plusplus" if sign == "++" else "sharp"))
-        else:
-            found += _character_terms(unspaced) if unspaced else [symbol]
-    return found
+    found: Iterator[Sequence[str]]
+    if text.isascii():
+        found = map(_cached_terms, _ASCII_PIECE.findall(text), repeat(content_only), repeat(whole_words))
+    else:
+        found = (_piece_terms(piece, content_only, whole_words) for piece in _PIECE.findall(normalise(text)))
+    return list(chain.from_iterable(found))
+
+
+@lru_cache(maxsize=50_000)
+def _cached_terms(piece: str, content_only: bool, whole_words: bool) -> Sequence[str]:
+    word = piece.rstrip("+#")
+    return _piece_terms(("", word, piece[len(word) :], ""), content_only, whole_words)
+
+
+def _piece_terms(piece: tuple[str, str, str, str], content_only: bool, whole_words: bool) -> Sequence[str]:
+    unspaced, word, sign, symbol = piece
+    if not word:
+        return list(_character_terms(unspaced)) if unspaced else [symbol]
+    found = () if content_only and word.lower() in FUNCTION_WORDS else _word_terms(word)[: 1 if whole_words else None]
+    return (*found, _plain(word) + ("plusplus" if sign == "++" else "sharp")) if sign else found
 
 
 def pieces(text: str) -> Iterator[tuple[int, int, str]]:
@@ -92,7 +104,7 @@ def _character_terms(run: str) -> Iterator[str]:
             yield run[index - 1 : index + 1]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def _word_terms(word: str) -> tuple[str, ...]:
     """A word's stem. An identifier gives its parts as well, so `getUserById` and `get_user_by_id` match."""
     whole = _plain(word.removesuffix("'s"))
