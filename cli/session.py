@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from mindbus.cli.escaping import safe
 from mindbus.cli.outlines import outlines
 from mindbus.client.transport import Transport
-from mindbus.core.limits import OWNER
+from mindbus.core.limits import MOST_COUNTED, OWNER
 from mindbus.errors import MindbusError, describe
 from mindbus.home import Home
 
@@ -96,9 +96,13 @@ class Session:
         """What a reply says besides its items, when only they go to standard output."""
         asides = [f"warning: {text}" for text in reply.get("warnings", [])]
         asides += [f"trigger: {each['action']}" for each in reply.get("triggered", [])]
-        asides += [f"{reply['omitted']:,} more left out; raise --limit to see them."] if reply.get("omitted") else []
+        asides += [left_out(reply["omitted"])] if reply.get("omitted") else []
         for aside in asides:
             print(safe(" ".join(aside.split())), file=sys.stderr)
+
+
+def left_out(count: int) -> str:
+    return f"{'At least ' * (count == MOST_COUNTED)}{count:,} more left out; raise --limit to see them."
 
 
 def _one_line(item: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from mindbus.core.limits import ALL_SEEING
+from mindbus.core.limits import ALL_SEEING, MOST_COUNTED
 from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
 
 IN_AUDIENCE = """({m}.audience IN ('*', 'agent:' || :viewer) OR EXISTS (
@@ -23,8 +23,6 @@ _OR_JOINING = "OR (deleted_at IS NULL AND audience IN (SELECT value FROM json_ea
 _JOINING_PRELUDE = _TEMPLATE.format(condition=f"{_MAY_SEE} {_OR_JOINING}")
 
 
-# A listing counts no more of what it leaves out than this, or it would read the whole store.
-MOST_COUNTED = 1000
 # So many rows are quicker to sort than to come upon in a walk through the store.
 FEW = 5000
 

@@ -23,7 +23,17 @@ for variable in [name for name in os.environ if name.startswith("MINDBUS_")]:
 def model_is_downloaded(tmp_path_factory):
     os.environ["MINDBUS_HOME"] = str(tmp_path_factory.mktemp("default-home"))
     settings = Settings()
-    Embedder(ModelSpec.of(settings, Home().path), settings.cache_dir).load()
+    loaded = Embedder(ModelSpec.of(settings, Home().path), settings.cache_dir)
+    loaded.load()
+    load = Embedder.load
+
+    def load_once(embedder):
+        """Loading the same real model for each of hundreds of stores would take minutes."""
+        if not embedder.is_loaded and (embedder.spec, embedder._folder) == (loaded.spec, loaded._folder):
+            vars(embedder).update(vars(loaded))
+        load(embedder)
+
+    Embedder.load = load_once
 
 
 @pytest.fixture(scope="session")

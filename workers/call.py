@@ -1,6 +1,7 @@
 """One call from one agent: all that a handler may use to read, decide and wait."""
 
 import hashlib
+import math
 import os
 import sqlite3
 import threading
@@ -15,7 +16,7 @@ from mindbus.client.protocol import short_hash
 from mindbus.client.repository import find_repository
 from mindbus.core.events import Event, Record
 from mindbus.core.limits import ALL_SEEING, MAX_NAME_LENGTH, OWNER
-from mindbus.core.operations import Request
+from mindbus.core.operations import OPERATIONS, Request
 from mindbus.core.replies import Receipt, Reply
 from mindbus.errors import Conflict, MindbusError, NotAllowed, NotFound
 from mindbus.families.agents import AgentActive, AgentAppeared, ProjectNamed
@@ -36,6 +37,8 @@ Handler = TypeVar("Handler", bound=Callable[["Call", Any], Reply])
 
 HANDLERS: dict[type[Request[Any]], Callable[["Call", Any], Reply]] = {}
 CONTENTION_SECONDS = 20
+# Less than a client waits, so that it learns why there is no answer.
+CATCH_UP_SECONDS = 50.0
 LONGEST_SLEEP_SECONDS = 30.0
 # These are no sign that an agent is at work, and must leave the log as it is.
 WATCHING_THE_STORE = frozenset({"status", "log", "digest", "replay", "verify"})
@@ -78,6 +81,8 @@ class Call:
         # The caller's own memories that are embedded, but that the vector index cannot find yet.
         self.not_indexed: list[int] = []
         self._now = caller.at
+        is_lengthy = operation in OPERATIONS and OPERATIONS[operation].lengthy
+        self._patience = math.inf if is_lengthy else CATCH_UP_SECONDS
         self._began = time.monotonic()
         self._wake = threading.Event()
         self._interruption: MindbusError | None = None
@@ -122,7 +127,7 @@ class Call:
         """The projections, holding everything that was acknowledged before now."""
         with self.service.projector.using() as serving:
             try:
-                self.service.projector.catch_up(serving)
+                self.service.projector.catch_up(serving, self._patience)
             except ForeignLog as error:
                 self.warn(str(error))
             yield serving
@@ -263,7 +268,7 @@ class Call:
         while time.monotonic() < deadline:
             with projector.using() as serving:
                 if not hopeful:
-                    projector.catch_up(serving)
+                    projector.catch_up(serving, self._patience)
                 try:
                     return self._attempt(serving, reply, decide, request_id, hopeful)
                 except Stale:

@@ -1,8 +1,10 @@
 """Keeps the serving projections up with the log, and wakes the calls that wait for an event."""
 
 import logging
+import math
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -74,12 +76,17 @@ class Projector:
         finally:
             serving.users.add(-1)
 
-    def catch_up(self, serving: Serving) -> None:
+    def catch_up(self, serving: Serving, patience: float = math.inf) -> None:
         """Fold in everything acknowledged before now, on the caller's thread, which spares a hand-over."""
         database = serving.database
         page = read_on(self._log, database, FIRST_PAGE)
-        target = page.head.position
-        while database.checkpoint.position < target:
+        target, deadline = page.head.position, time.monotonic() + patience
+        while (position := database.checkpoint.position) < target:
+            if time.monotonic() > deadline:
+                raise Unavailable(
+                    f"The store is being built from its log, and has {position:,} of {target:,} events. "
+                    "Call again in a while; `mindbus status` shows how far it is."
+                )
             with self._fold_lock:
                 if not page.entries or page.entries[-1].position <= database.checkpoint.position:
                     page = read_on(self._log, database)

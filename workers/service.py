@@ -14,8 +14,8 @@ from mindbus.errors import MindbusError, OutcomeUnknown, Unavailable
 from mindbus.home import Home
 from mindbus.log.connection import (
     RedisDown,
-    durability_warnings,
     redis_url,
+    redis_warnings,
     require_supported_version,
     translated_errors,
 )
@@ -69,7 +69,7 @@ class Service:
 
     def redis_warnings(self) -> list[str]:
         with translated_errors(self.log.url):
-            return durability_warnings(self.log.redis)
+            return redis_warnings(self.log.redis)
 
     def interrupt_calls(self, reason: MindbusError) -> None:
         self._interruption = reason

@@ -7,6 +7,8 @@ MAX_TEXT_BYTES = 256 * 1024
 MAX_NAME_LENGTH = 200
 MAX_PATH_LENGTH = 500
 MAX_LIST_LENGTH = 1000
+# A listing counts no more of what it leaves out than this, or it would read the whole store.
+MOST_COUNTED = 1000
 MAX_WAIT_SECONDS = 86_400
 MAX_REQUEST_BYTES = 64 * 2**20
 EVERYONE = "all"

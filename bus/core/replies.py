@@ -30,7 +30,7 @@ class Receipt(Reply):
 
 
 class Listing(Reply, Generic[Item]):
-    """Behaves as a list of `items`. `omitted` counts the matches that the limit left out."""
+    """Behaves as a list of `items`. `omitted` counts the matches that the limit left out; 1,000 may mean more."""
 
     items: list[Item]
     omitted: int = 0

@@ -15,6 +15,7 @@ from mindbus.home import Home
 from mindbus.settings import Settings
 
 TIMEOUT_SECONDS = 10
+REWRITE_SECONDS = 3600
 OLDEST_REDIS = (7, 0)
 # Rewriting its file can double what Redis uses.
 WARN_AT_MEMORY_SHARE = 0.5
@@ -73,6 +74,10 @@ def translated_errors(url: str) -> Iterator[None]:
         raise Unavailable(f"{where} refused a command ({describe(error)}). Run `mindbus doctor`.") from error
 
 
+def redis_warnings(client: redis.Redis) -> list[str]:
+    return durability_warnings(client) + memory_warnings(*memory_use(client))
+
+
 def durability_warnings(client: redis.Redis) -> list[str]:
     """The ways in which this Redis could lose an acknowledged write."""
     try:
@@ -120,8 +125,12 @@ def require_supported_version(client: redis.Redis) -> None:
 def rewrite_files(client: redis.Redis) -> None:
     """Have Redis write its append-only file anew, from what it holds now, and wait until the old one is gone."""
 
+    deadline = time.monotonic() + REWRITE_SECONDS
+
     def when_idle() -> dict[str, Any]:
         while (state := dict(client.info("persistence")))["aof_rewrite_in_progress"] or state["aof_rewrite_scheduled"]:
+            if time.monotonic() > deadline:
+                raise Unavailable("After an hour, Redis has not rewritten the file that holds the text. See its log.")
             time.sleep(0.02)
         return state
 

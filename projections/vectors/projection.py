@@ -3,7 +3,6 @@
 It follows SQLite's `touched` column rather than the events, so writing a memory's points is always repeatable.
 """
 
-import hashlib
 import json
 import os
 import shutil
@@ -12,25 +11,25 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
-from functools import lru_cache
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mindbus.errors import StorageFull, describe
-from mindbus.families.memories import SHARED_AUDIENCE, UNSEARCHED_KINDS, visibility_of
+from mindbus.families.memories import SHARED_AUDIENCE, UNSEARCHED_KINDS
 from mindbus.files import write_atomically
 from mindbus.projections.database import Database, checkpoint_of
-from mindbus.projections.search.selection import Selection, label
+from mindbus.projections.search.selection import Selection
 from mindbus.projections.search.terms import text_hash
 from mindbus.projections.vectors import edge
 from mindbus.projections.vectors.cache import EmbeddingCache
 from mindbus.projections.vectors.edge import EdgeIndex
 from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding, Floats
-from mindbus.projections.vectors.index import AnyOf, Condition, DamagedIndex, Point, VectorIndex, Within
-from mindbus.projections.view import View, readers_of
+from mindbus.projections.vectors.index import AnyOf, Condition, DamagedIndex, Point, VectorIndex
+from mindbus.projections.vectors.payloads import among, conditions_of, opaque, payload_of
+from mindbus.projections.view import View
 
 BATCH = 256
 # A batch ends early after this much embedding, so that new memories become searchable steadily.
@@ -38,7 +37,6 @@ STEP_SECONDS = 0.25
 AFTER_EVERY_KEY = 2**62
 CHECKED_AT_OPENING = 8
 SAME_VECTOR = 0.9
-_ARCHIVED = label("state", "archived")
 
 # The `touched` and the key of the last row written.
 Cursor = tuple[int, int]
@@ -235,16 +233,16 @@ class VectorProjection:
             found = selection.among(view, self._search(vector, limit + limit // 2, [], []))
             if len(found) >= limit:
                 return found[:limit]
-        must, must_not = _conditions(view, selection)
+        must, must_not = conditions_of(view, selection)
         found = []
         # Asking again keeps the many chunks of one long memory from crowding out the others.
-        while len(found) < limit and (more := self._search(vector, 2 * limit, must, [*must_not, *_among(found)])):
+        while len(found) < limit and (more := self._search(vector, 2 * limit, must, [*must_not, *among(found)])):
             found += more
         return found[:limit]
 
     def neighbours(self, vector: Floats, audience: str, limit: int) -> dict[int, float]:
         """Keys with their similarity, the nearest first. The caller checks who may see them."""
-        must: list[Condition] = [] if audience == SHARED_AUDIENCE else [AnyOf("readers", [_opaque(audience)])]
+        must: list[Condition] = [] if audience == SHARED_AUDIENCE else [AnyOf("readers", [opaque(audience)])]
         points = self._points(vector, limit, must, [])
         scaled = self.embedder.traits.scale_cosines(np.array([score for _, score in points], np.float32))
         found: dict[int, float] = {}
@@ -289,7 +287,7 @@ class VectorProjection:
             if key not in known and (embedding := self._embed_or_set_aside(row)):
                 known[key] = fresh[key] = embedding
             if key in known:
-                payload, first_id = _payload(row), row["key"] * MOST_CHUNKS
+                payload, first_id = payload_of(row), row["key"] * MOST_CHUNKS
                 points += [Point(first_id + chunk, vector, payload) for chunk, vector in enumerate(known[key].vectors)]
         if fresh:
             self.cache.put(fresh)
@@ -327,60 +325,5 @@ def read_state(folder: Path) -> dict[str, Any]:
         return {}
 
 
-@lru_cache(maxsize=10_000)
-def _opaque(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()[:16]
-
-
-def _all_opaque(names: Sequence[str]) -> list[str]:
-    return [_opaque(name) for name in names]
-
-
 def _is_searched(row: sqlite3.Row) -> bool:
     return row["deleted_at"] is None and row["kind"] not in UNSEARCHED_KINDS
-
-
-def _payload(row: sqlite3.Row) -> dict[str, Any]:
-    labels = [*json.loads(row["labels"]), label("type", row["memory_type"]), label("kind", row["kind"])]
-    labels.append(label("visibility", visibility_of(row["audience"])))
-    labels += [_ARCHIVED] * row["archived"]
-    outdated_for = [
-        reader for audience, owner in json.loads(row["successors"]) for reader in readers_of(audience, owner)
-    ]
-    return {
-        "memory": row["key"],
-        "readers": _all_opaque(readers_of(row["audience"], row["owner"])),
-        "labels": _all_opaque(labels),
-        "outdated_for": _all_opaque(outdated_for),
-        "salience": row["salience"],
-        "occurred": [float(at) for at in json.loads(row["occurred"])],
-    }
-
-
-def _among(keys: list[int]) -> list[Condition]:
-    return [AnyOf("memory", keys)] if keys else []
-
-
-def _conditions(view: View, selection: Selection) -> tuple[list[Condition], list[Condition]]:
-    if view.is_past:
-        # Payloads are today's, so they cannot say what was outdated or archived then.
-        selection = replace(selection, include_superseded=True, include_archived=True)
-    audiences = _all_opaque(view.audiences)
-    alternatives = [[each] for each in selection.labels]
-    alternatives += [
-        list(selection.any_labels),
-        [label("type", name) for name in selection.memory_types],
-        [label("kind", k) for k in selection.kinds],
-    ]
-    alternatives += [[label("visibility", selection.visibility)]] if selection.visibility else []
-    must: list[Condition] = [] if view.sees_all else [AnyOf("readers", audiences)]
-    must += [AnyOf("labels", _all_opaque(names)) for names in alternatives if names]
-    must += _among(list(selection.keys or ()))
-    if view.is_past:
-        must.append(Within("memory", high=checkpoint_of(view.db).position + 1))
-    if selection.min_salience:
-        must.append(Within("salience", selection.min_salience))
-    if selection.is_timed:
-        must.append(Within("occurred", selection.since, selection.until))
-    must_not: list[Condition] = [] if selection.include_superseded else [AnyOf("outdated_for", audiences)]
-    return must, must_not + ([] if selection.include_archived else [AnyOf("labels", [_opaque(_ARCHIVED)])])

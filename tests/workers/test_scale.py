@@ -2,9 +2,11 @@
 
 import random
 import threading
+import time
 
 import pytest
 
+from mindbus import Unavailable
 from mindbus.projections import view as views
 from mindbus.projections.search import keywords
 from mindbus.projections.search.keywords import Postings
@@ -12,7 +14,7 @@ from mindbus.projections.search.selection import Selection
 from mindbus.projections.vectors import edge
 from mindbus.projections.vectors.edge import EdgeIndex
 from mindbus.projections.view import View
-from mindbus.workers import indexer
+from mindbus.workers import call, indexer
 from tests.support import contents, eventually
 
 WORDS = ["kiln", "glaze", "clay", "wheel", "shelf", "cone", "slip", "bisque"]
@@ -125,3 +127,15 @@ def test_filters_give_the_same_by_an_index_as_by_a_walk_and_counting_stops(build
     assert [each.id for each in reviewer.memory_list()] == [rare]
     assert [each.id for each in reviewer.memory_search("iln is fired on Tues", exact=True)] == [rare]
     assert [builder.list_memories(limit=2, offset=offset).omitted for offset in (0, 5)] == [4, 2]
+
+
+def test_a_call_that_a_long_rebuild_holds_up_is_told_why(store, builder, monkeypatch):
+    builder.remember("Staging runs Postgres 16")
+    builder.digest()
+    monkeypatch.setattr(call, "CATCH_UP_SECONDS", 0.01)
+    with monkeypatch.context() as slowly:
+        slowly.setattr(store.service.projector, "_fold", lambda *_: time.sleep(0.01))
+        builder.remember("Production runs MySQL 8")
+        with pytest.raises(Unavailable, match="being built from its log, and has 2 of 3 events"):
+            builder.list_memories()
+    assert builder.digest().position == 3

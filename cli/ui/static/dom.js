@@ -67,7 +67,10 @@ export const rows = (items, render, otherwise) =>
         items.map((item) => h("li", null, render(item))),
       )
     : otherwise;
-export const more = (omitted) => omitted > 0 && h("p.muted", null, `${omitted.toLocaleString()} more not shown.`);
+const MOST_COUNTED = 1000;
+export const more = (omitted) =>
+  omitted > 0 &&
+  h("p.muted", null, `${omitted === MOST_COUNTED ? "At least " : ""}${omitted.toLocaleString()} more not shown.`);
 export const columns = (main, side) => h("div.columns", null, h("div.stack", null, main), h("div.stack", null, side));
 export const field = (label, control) => h("label.field", null, h("span", null, label), control);
 
