@@ -1,10 +1,11 @@
-"""Does a fix reach the same error in another project, and no other? `python -m benchmarks.errors [dev|test]`"""
+"""Does a fix reach the same error in another project, and no other? `python -m benchmarks.errors [SET ...]`"""
 
 import json
 import random
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.support import milliseconds, print_table, print_timings, scratch_home
@@ -16,11 +17,17 @@ from mindbus.workers.failures.parsers import parse
 from mindbus.workers.failures.signature import signature_of
 
 CASES = Path(__file__).with_name("data") / "errors.jsonl"
+# The everyday set was written without sight of the others, and shares causes with them.
+STORES = [("everyday",), ("dev", "test")]
 
 
-def main(splits: list[str]) -> None:
-    """Every known error and its fix is stored, of both sets. Then the others happen, each in its own project."""
-    cases = [json.loads(line) for line in CASES.read_text().splitlines()]
+def cases_of(splits: Sequence[str]) -> list[dict]:
+    return [case for case in map(json.loads, CASES.read_text().splitlines()) if case["split"] in splits]
+
+
+def score(stored: Sequence[str], splits: list[str]) -> list[list[object]]:
+    """The known errors of the `stored` sets get their fixes. Then the others happen, each in its own project."""
+    cases = cases_of(stored)
     counts: Counter[tuple[str, str]] = Counter()
     with scratch_home() as home:
         bus = connect("builder", home=home)
@@ -42,12 +49,17 @@ def main(splits: list[str]) -> None:
                     f"{case['id']} ({case['role']}, {case['cause']}) got {first}: {report.error_type}: {report.message}"
                 )
     rows = []
-    for chosen in [*([split] for split in splits), *([splits] if splits[1:] else [])]:
+    for split in splits:
         repeats, right, wrong, unseen, misled = (
-            sum(counts[split, name] for split in chosen)
-            for name in ("repeat", "repeat right", "repeat wrong", "unseen", "unseen wrong")
+            counts[split, name] for name in ("repeat", "repeat right", "repeat wrong", "unseen", "unseen wrong")
         )
-        rows.append([" and ".join(chosen), repeats, right / repeats, wrong / repeats, unseen, misled / unseen])
+        rows.append([split, repeats, right / repeats, wrong / repeats, unseen, misled / unseen])
+    return rows
+
+
+def main(splits: list[str]) -> None:
+    asked = {stored: [split for split in stored if split in splits] for stored in STORES}
+    rows = [row for stored, chosen in asked.items() if chosen for row in score(stored, chosen)]
     print_table(["Set", "Repeats", "Right fix first", "Wrong fix first", "Never seen", "Given a fix"], rows)
 
 
@@ -81,7 +93,7 @@ def slowest_reading() -> float:
 def hook_times() -> dict[str, list[float]]:
     with scratch_home() as home:
         bus = connect("builder", home=home)
-        cases = [json.loads(line) for line in CASES.read_text().splitlines()]
+        cases = cases_of(["dev"])
         for case in cases:
             bus.report_solution(bus.report_error(case["output"], project=case["project"]).id, case["fix"] or "None")
         bus.recall("warm up")
@@ -103,7 +115,7 @@ def hook_times() -> dict[str, list[float]]:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["dev", "test"])
+    main(sys.argv[1:] or ["everyday", "dev", "test"])
     if not sys.argv[1:]:
         print_timings(hook_times())
         print(f"\nThe slowest of 1,000 hostile outputs of 256 KB was redacted and read in {slowest_reading():.0f} ms.")

@@ -58,7 +58,21 @@ class View:
         return [SHARED_AUDIENCE, agent_audience(self.agent), *(row[0] for row in threads)]
 
     def is_in(self, audience: str) -> bool:
-        return audience in (SHARED_AUDIENCE, agent_audience(self.agent)) or audience in self.audiences
+        return audience in (SHARED_AUDIENCE, agent_audience(self.agent)) or bool(
+            self.row("SELECT 1 FROM memberships WHERE agent = :viewer AND audience = :one AND joined", one=audience)
+        )
+
+    @cached_property
+    def audiences_in_use(self) -> list[str]:
+        """Without the threads that keep no memory to themselves, of which an agent may be in thousands."""
+        if self.is_past:
+            return self.audiences
+        threads = self.db.execute(
+            """SELECT audience FROM (SELECT DISTINCT audience FROM tallies WHERE audience GLOB 'thread:*')
+            CROSS JOIN memberships USING (audience) WHERE agent = ? AND joined""",
+            (self.agent,),
+        )
+        return [SHARED_AUDIENCE, agent_audience(self.agent), *(row[0] for row in threads)]
 
     def rows(self, sql: str, /, **values: Any) -> list[sqlite3.Row]:
         """Run a query that may use `visible`, `permitted` and `:viewer`. A list is bound as JSON, for json_each."""

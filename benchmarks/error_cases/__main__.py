@@ -18,7 +18,22 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.error_cases import gcc, go, held_out, java, node, noise, pytest, python, rust, second, shell, third, tsc
+from benchmarks.error_cases import (
+    everyday,
+    gcc,
+    go,
+    held_out,
+    java,
+    node,
+    noise,
+    pytest,
+    python,
+    rust,
+    second,
+    shell,
+    third,
+    tsc,
+)
 from benchmarks.error_cases.model import BUSY_PORTS, CLOSED_PORTS, Case, Project, Tool
 
 DEV = {module.__name__.rpartition(".")[2]: module for module in (python, pytest, node, tsc, gcc, rust, java, go, shell)}
@@ -28,6 +43,7 @@ TOOLS = [
     *second.TOOLS,
     *third.TOOLS,
     *held_out.TOOLS,
+    *everyday.TOOLS,
 ]
 PROGRAMS = ["node", "npm", "tsc", "gcc", "g++", "make", "cmake", "rustc", "javac", "java", "go", "git", "curl", "tar"]
 MAX_BYTES = 6000
@@ -101,7 +117,7 @@ def run(job: Job, temp: Path, chains: dict[str, Path]) -> dict[str, str | None]:
     """Builds one project, runs it, and checks that it failed in the way that it was meant to."""
     project, rng = job.project, job.project.rng
     key = hashlib.sha256(f"{job.cause}/{project.name}".encode()).hexdigest()[:8]
-    root = temp / key / project.name
+    root = temp / job.tool.split / key / project.name
     files, command = job.tool.layout(project)
     command = job.case.command or command
     for name, text in (files | job.case.files).items():
@@ -194,7 +210,7 @@ def main() -> None:
     out.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
     for (split, role), count in sorted(Counter((row["split"], row["role"]) for row in rows).items()):
         print(f"{split} {role}: {count}")
-    for split in ("dev", "test"):
+    for split in ("dev", "test", "everyday"):
         alike = sum(u.alike for tool in TOOLS if tool.split == split for family in tool.families for u in family.unseen)
         long = sum(row["split"] == split and len(str(row["output"]).encode()) >= 2000 for row in rows)
         print(f"{split} look-alikes among the unseen: {alike}; outputs of 2 KB or more: {long}")

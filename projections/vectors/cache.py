@@ -31,8 +31,10 @@ class EmbeddingCache:
     @staticmethod
     def _open(path: Path) -> sqlite3.Connection:
         db = open_sqlite(path)
+        # Not mapped: recall reads it all over, and would soon count the whole file as the server's memory.
         db.executescript(
-            """PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL;
+            """PRAGMA mmap_size = 0; PRAGMA page_size = 16384; PRAGMA secure_delete = ON;
+            PRAGMA journal_mode = WAL;
             CREATE TABLE IF NOT EXISTS embeddings
             (hash BLOB PRIMARY KEY, size INTEGER, token_bytes INTEGER, vectors BLOB, token_bits BLOB)"""
         )

@@ -43,9 +43,9 @@ class EdgeIndex:
         self.close()
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
-        kilobytes = max(INDEXED_FROM * size * 4 // 1024, 10)
+        kilobytes = max(INDEXED_FROM * size * 2 // 1024, 10)
         config = edge.EdgeConfig(
-            edge.EdgeVectorParams(size, edge.Distance.Dot),
+            edge.EdgeVectorParams(size, edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16),
             hnsw_config=edge.HnswIndexConfig(LINKS, BUILDING_BREADTH, kilobytes, max_indexing_threads=1, payload_m=0),
             optimizers=edge.EdgeOptimizersConfig(default_segment_number=2, indexing_threshold=kilobytes // 2),
             max_search_threads=1,

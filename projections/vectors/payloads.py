@@ -51,7 +51,7 @@ def conditions_of(view: View, selection: Selection) -> tuple[list[Condition], li
     if view.is_past:
         # Payloads are today's, so they cannot say what was outdated or archived then.
         selection = replace(selection, include_superseded=True, include_archived=True)
-    audiences = _all_opaque(view.audiences)
+    audiences = _all_opaque(view.audiences_in_use)
     alternatives = [[each] for each in selection.labels]
     alternatives += [
         list(selection.any_labels),

@@ -49,7 +49,7 @@ def found(index, must=(), must_not=(), limit=10):
 
 
 def test_nearest_first_with_cosines(index):
-    assert index.search(EAST, 2, [], []) == [(1, pytest.approx(1)), (2, pytest.approx(0.6))]
+    assert index.search(EAST, 2, [], []) == [(1, pytest.approx(1)), (2, pytest.approx(0.6, abs=0.001))]
 
 
 def test_conditions_apply_before_the_limit(index):

@@ -68,8 +68,7 @@ def test_another_agents_long_load_does_not_hold_up_a_recall_of_ones_own_write(st
     builder.recall("load the model")
     vectors, may_go_on = vectors_of(store), threading.Event()
     step = vectors.step
-    steps = iter([lambda: True])
-    monkeypatch.setattr(vectors, "step", lambda: next(steps, lambda: may_go_on.wait() and step())())
+    monkeypatch.setattr(vectors, "step", lambda: step() if may_go_on.wait(0.01) else True)
     try:
         builder.remember_many([f"Shelf {number} is cracked" for number in range(20)])
         with store.service.projector.using() as serving:
