@@ -1,11 +1,10 @@
-"""Does a fix reach the same error in another project, and no other? `python -m benchmarks.errors [SET ...]`"""
+"""Does a fix reach the same error in another project, and no other? `python -m benchmarks.errors [dev|test]`"""
 
 import json
 import random
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.support import milliseconds, print_table, print_timings, scratch_home
@@ -17,50 +16,33 @@ from mindbus.workers.failures.parsers import parse
 from mindbus.workers.failures.signature import signature_of
 
 CASES = Path(__file__).with_name("data") / "errors.jsonl"
-# The everyday set was written without sight of the others, and shares causes with them.
-STORES = [("everyday",), ("dev", "test")]
 
 
-def cases_of(splits: Sequence[str]) -> list[dict]:
-    return [case for case in map(json.loads, CASES.read_text().splitlines()) if case["split"] in splits]
+def cases_of(split: str) -> list[dict]:
+    return [case for case in map(json.loads, CASES.read_text().splitlines()) if case["split"] == split]
 
 
-def score(stored: Sequence[str], splits: list[str]) -> list[list[object]]:
-    """The known errors of the `stored` sets get their fixes. Then the others happen, each in its own project."""
-    cases = cases_of(stored)
-    counts: Counter[tuple[str, str]] = Counter()
+def score(split: str, *, show_misses: bool) -> list[object]:
+    """Every known error and its fix is stored. Then the others happen, each in its own project."""
+    counts: Counter[str] = Counter()
     with scratch_home() as home:
-        bus = connect("builder", home=home)
-        causes = {}
-        for case in sorted(cases, key=lambda case: case["role"] != "known"):
-            if case["role"] != "known" and case["split"] not in splits:
-                continue
+        bus, causes = connect("builder", home=home), {}
+        for case in sorted(cases_of(split), key=lambda case: case["role"] != "known"):
+            role = case["role"]
             report = bus.report_error(
                 case["output"], command=case["command"], project=f"{case['project']}-{case['id']}"
             )
-            if case["role"] == "known":
+            if role == "known":
                 causes[bus.report_solution(report.id, case["fix"]).id] = case["cause"]
                 continue
             first = causes[report.fixes[0].id] if report.fixes else None
             outcome = "none" if first is None else "right" if first == case["cause"] else "wrong"
-            counts.update([(case["split"], case["role"]), (case["split"], f"{case['role']} {outcome}")])
-            if splits == ["dev"] and outcome != ("right" if case["role"] == "repeat" else "none"):
-                print(
-                    f"{case['id']} ({case['role']}, {case['cause']}) got {first}: {report.error_type}: {report.message}"
-                )
-    rows = []
-    for split in splits:
-        repeats, right, wrong, unseen, misled = (
-            counts[split, name] for name in ("repeat", "repeat right", "repeat wrong", "unseen", "unseen wrong")
-        )
-        rows.append([split, repeats, right / repeats, wrong / repeats, unseen, misled / unseen])
-    return rows
-
-
-def main(splits: list[str]) -> None:
-    asked = {stored: [split for split in stored if split in splits] for stored in STORES}
-    rows = [row for stored, chosen in asked.items() if chosen for row in score(stored, chosen)]
-    print_table(["Set", "Repeats", "Right fix first", "Wrong fix first", "Never seen", "Given a fix"], rows)
+            counts.update([role, f"{role} {outcome}"])
+            if show_misses and outcome != ("right" if role == "repeat" else "none"):
+                print(f"{case['id']} ({role}, {case['cause']}) got {first}: {report.error_type}: {report.message}")
+    repeats, unseen = counts["repeat"], counts["unseen"]
+    right, wrong = counts["repeat right"] / repeats, counts["repeat wrong"] / repeats
+    return [split, repeats, right, wrong, unseen, counts["unseen wrong"] / unseen]
 
 
 def slowest_reading() -> float:
@@ -93,7 +75,7 @@ def slowest_reading() -> float:
 def hook_times() -> dict[str, list[float]]:
     with scratch_home() as home:
         bus = connect("builder", home=home)
-        cases = cases_of(["dev"])
+        cases = cases_of("dev")
         for case in cases:
             bus.report_solution(bus.report_error(case["output"], project=case["project"]).id, case["fix"] or "None")
         bus.recall("warm up")
@@ -115,7 +97,8 @@ def hook_times() -> dict[str, list[float]]:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["everyday", "dev", "test"])
+    rows = [score(split, show_misses=sys.argv[1:] == ["dev"]) for split in sys.argv[1:] or ["dev", "test"]]
+    print_table(["Set", "Repeats", "Right fix first", "Wrong fix first", "Never seen", "Given a fix"], rows)
     if not sys.argv[1:]:
         print_timings(hook_times())
         print(f"\nThe slowest of 1,000 hostile outputs of 256 KB was redacted and read in {slowest_reading():.0f} ms.")

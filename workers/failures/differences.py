@@ -6,7 +6,7 @@ names what differs is about that thing alone.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import lru_cache
@@ -32,10 +32,13 @@ _MASK = r"<(?:n|id|time|address|place|name|file|fraction|path_\w+)>"
 _TOKEN = re.compile(rf"{_MASK}|(?<!\w)--?[A-Za-z][\w-]*|[\w$]+|[&*]|\[\]")
 _WHOLE_TOKEN = re.compile(rf"{_MASK}|[\w$@-]+(?:[./:+]+[\w$@-]+)*")
 _SIGNS = re.compile(r"[!-/:-@\[-^{-~\ufeff]*|\.[a-z]{1,4}")
+# A fix has these anyway, and names something by one only where it writes it as code.
+_EVERYDAY_WORDS = ("set", "get", "add", "run", "name", "value", "data", "file", "type", "key", "error", "result")
+_LONGER_NAME = re.compile(r"\b(?:(?:lib|py)\w+|\w*(?:\w[A-Z]|[\d_])\w*)|-\w+")
 _NO_TYPE = ("()", "never", "any", "unknown")
 _OF_AN_OPERATOR = re.compile("operat|operand|not supported between")
 _CODE_LIKE = re.compile(r"[\d_$-]|.[A-Z]")
-_JOINED = re.compile(r"\w(?:\.|::|/)$|^(?:\.\w|::|\(|<)")
+_JOINED = re.compile(r"\w(?:\.|::|/)$|^(?:[./]\w|::|\(|<)")
 _CODE_BEFORE = re.compile(r"(?i)(?:port[ =]|<address>(?::|', )|errno |status(?: code)?:? |http\S*(?: error)? )$")
 _MASK_OF_A_VALUE = ("<n>", "<id>", "<time>", "<address>", "<place>", "<name>")
 
@@ -67,6 +70,8 @@ class Difference:
     peculiar: frozenset[str] = frozenset()
     subjects: frozenset[str] = frozenset()
     wording: frozenset[str] = frozenset()
+    # A fix that speaks of mocks speaks of the sought error's `Mock` as much as of the known one's `MagicMock`.
+    sought_terms: frozenset[str] = frozenset()
 
     @property
     def depends_on_the_fix(self) -> bool:
@@ -75,7 +80,9 @@ class Difference:
     def lets_through(self, fix: Fix) -> bool:
         changed = (fix.code_change or "").splitlines()
         said = " ".join([fix.description, fix.commands or "", *brought(changed, "+"), *brought(changed, "-")])
-        if _names_any(said, self.peculiar) or (self.subjects and not _names_any(said, self.subjects)):
+        if any(_is_named(name, said, self.sought_terms) for name in self.peculiar):
+            return False
+        if self.subjects and not _names_any(said, self.subjects):
             return False
         explains = len(terms(fix.description, content_only=True, whole_words=True)) >= EXPLANATION_WORDS
         return not self.wording or (not fix.automatic and (explains or _names_any(fix.description, self.wording)))
@@ -84,13 +91,13 @@ class Difference:
 def difference_between(sought: str, known: str, *, same_type: bool) -> Difference | None:
     """None if the messages are of different errors, whatever the fix."""
     lacking = [wordings.lacks_a_dependency(message) for message in (sought, known)]
-    shared, ours, theirs = _aligned(*(_tokens(message, any(lacking)) for message in (sought, known)))
+    shared, ours, theirs = _aligned(_tokens(sought, any(lacking)), _tokens(known, any(lacking)), any(lacking))
     words, anchors = _texts(shared, Kind.WORD), _texts(shared, Kind.NAME, Kind.SIGN)
     names = [token for token in (*ours, *theirs) if token.kind not in (Kind.WORD, Kind.VALUE)]
     other_words = _texts([*ours, *theirs], Kind.WORD) - words
-    if not names:
+    if not names and other_words <= wordings.PARTS_OF_CODE:
         # Of the very same name, tools say now "module" and now "package".
-        other_words -= wordings.PARTS_OF_CODE
+        other_words = frozenset()
     alike = 2 * len(words | anchors)
     likeness = alike / (alike + len(other_words) or 1)
     subjects = _texts(shared, Kind.NAME) - wordings.BUILT_IN
@@ -98,27 +105,28 @@ def difference_between(sought: str, known: str, *, same_type: bool) -> Differenc
         return Difference(max(likeness, SAME_WORDING), subjects=subjects if likeness < SAME_WORDING else frozenset())
     if likeness < SAME_WORDING or other_words & wordings.NEGATIONS:
         return None
-    our_terms = {*terms(sought)}
-    peculiar = frozenset(
-        text
-        for text, kind in theirs
-        if kind is not Kind.VALUE and text not in wordings.PARTS_OF_CODE and not _is_echoed(text, kind, our_terms)
-    )
+    sought_terms = frozenset(terms(sought))
+    wording = {word for word in _texts(theirs, Kind.WORD) - wordings.PARTS_OF_CODE if {*terms(word)} - sought_terms}
+    peculiar = _texts(theirs, Kind.NAME, Kind.FILE) | wording
+    difference = Difference(likeness, peculiar, sought_terms=sought_terms)
     if not names:
-        return Difference(likeness, peculiar)
+        return difference
     is_about_a_name = any(map(wordings.is_about_a_name, (sought, known)))
     if (
         _texts(names, Kind.FIXED, Kind.SIGN)
         or len(words | anchors) < SHORTEST_WORDING
-        or (is_about_a_name and (anchors & wordings.NOTHING or _texts(names, Kind.NAME) & wordings.WRAPPERS))
+        or (is_about_a_name and _texts(names, Kind.NAME) & wordings.WRAPPERS)
+        or wordings.reaches_into_nothing(sought)
+        or wordings.lacks_a_known_method(sought) != wordings.lacks_a_known_method(known)
     ):
         return None
-    is_diagnosis = len(words) >= LONG_WORDING and not is_about_a_name
+    names_a_flag = any(anchor.startswith("--") for anchor in anchors)
+    is_diagnosis = len(words) >= LONG_WORDING and (names_a_flag or not is_about_a_name)
     if not is_diagnosis and _types_differ(ours, theirs, anchors, is_about_a_name):
         return None
     if any(lacking) and _texts(names, Kind.NAME):
-        return Difference(likeness, peculiar, subjects) if subjects else None
-    return Difference(likeness, peculiar, wording=words | anchors if is_about_a_name else frozenset())
+        return replace(difference, subjects=subjects) if subjects else None
+    return replace(difference, wording=words | anchors) if is_about_a_name else difference
 
 
 def _types_differ(ours: list[Token], theirs: list[Token], anchors: frozenset[str], is_about_a_name: bool) -> bool:
@@ -134,17 +142,13 @@ def _texts(tokens: list[Token], *kinds: Kind) -> frozenset[str]:
     return frozenset(text for text, kind in tokens if kind in kinds)
 
 
-def _is_echoed(text: str, kind: Kind, our_terms: set[str]) -> bool:
-    """A fix that speaks of mocks speaks of `Mock` as much as of `MagicMock`."""
-    parts = terms(text)
-    return (kind is Kind.WORD or len(parts) > 1) and bool(parts) and parts[-1] in our_terms and text.isalpha()
-
-
 def _names_any(text: str, names: frozenset[str]) -> bool:
     return any(_is_named(name, text) for name in names)
 
 
-def _aligned(ours: tuple[Token, ...], theirs: tuple[Token, ...]) -> tuple[list[Token], list[Token], list[Token]]:
+def _aligned(
+    ours: tuple[Token, ...], theirs: tuple[Token, ...], lacks_a_dependency: bool
+) -> tuple[list[Token], list[Token], list[Token]]:
     """What both say, and what only each does. In order, since a text for a number is not a number for a text."""
     shared: list[Token] = []
     sides: tuple[list[Token], list[Token]] = [], []
@@ -160,6 +164,13 @@ def _aligned(ours: tuple[Token, ...], theirs: tuple[Token, ...]) -> tuple[list[T
             slots = {
                 at for at, pair in enumerate(zip(*spans, strict=True)) if {kind for _, kind in pair} != {Kind.WORD}
             }
+        # What is lacking may have any name, even a plain word's.
+        if (
+            lacks_a_dependency
+            and all(spans)
+            and not {text for span in spans for text, _ in span} <= wordings.PARTS_OF_CODE
+        ):
+            slots |= {0} if len(spans[0]) == len(spans[1]) == 1 else set()
         if all(spans) and start and ours[start - 1].text in wordings.PARTS_OF_CODE:
             slots |= set(range(longest if (longest := max(map(len, spans))) <= MOST_NAME_PARTS else 0))
         for side, span in zip(sides, spans, strict=True):
@@ -211,15 +222,18 @@ def _token(text: str, before: str, after: str, is_quoted: bool) -> Token | None:
     return None if text.lower() in FUNCTION_WORDS else Token(text.lower(), Kind.WORD)
 
 
-def _is_named(name: str, text: str) -> bool:
+def _is_named(name: str, text: str, but_not_by: frozenset[str] = frozenset()) -> bool:
     """In any spelling, and within a longer name too: PyYAML names `yaml`, and libpcap-dev `pcap.h`."""
     lowered, wholes = name.lower(), terms(name, whole_words=True)
     if not wholes or (len(name) == 1 and name.isalpha()) or lowered in FUNCTION_WORDS:
         return False
+    if lowered in _EVERYDAY_WORDS:
+        return bool(re.search(rf"[`'\".]{name}\b|\b{name}[(<.]\S", text))
     if re.search(rf"(?<![^\W_]){re.escape(lowered)}s?(?![^\W_])", text.lower()):
         return True
     longest = max(re.findall(r"\w+", lowered), key=len, default="")
     last_part = terms(name)[-1] if len(wholes) == 1 else ""
-    return (len(longest) >= SHORTEST_PART and longest in text.lower()) or (
-        len(last_part) >= SHORTEST_PART and last_part in terms(text)
+    is_part = any(longest in word.lower() for word in _LONGER_NAME.findall(text))
+    return (len(longest) >= SHORTEST_PART and is_part) or (
+        len(last_part) >= SHORTEST_PART and last_part in {*terms(text)} - but_not_by
     )

@@ -238,6 +238,8 @@ def _java(text: str) -> Failure | None:
     ):
         symbol = _group(r"\A(?:.*\n){1,4}? *symbol: +(.*)", text[found.start() :])
         message = f"{found['message']}: {symbol}" if symbol else found["message"]
+        if message == "unexpected type":
+            message = "a {} is required here".format(_group(r"^ *required: +(.*)", text[found.start() :]))
         return Failure("java", "CompileError", message, [_frame(found)], found["code"] or "")
     thrown = r'(?:^|Exception in thread ".*" |Caused by: )(?:[a-z]\w*\.)+([A-Z][\w$]*(?:Exception|Error))(?:: (.*))?$'
     # The last cause is the root.

@@ -89,7 +89,7 @@ _ABOUT_A_NAME = re.compile(
     r"|\bnot (?:defined|exist|installed|declared|set|a member|a function|assignable|in scope|supported|available"
     r"|permitted)"
     r"|\btypes?\b|expected .* (?:found|got)|cast|convert|refused|denied|\bport|status|version"
-    r"|requires|reading|codec|implicit"
+    r"|must be .*, not |requires|reading|codec|implicit"
 )
 # What is absent comes from outside the code, and its fix need not name it: `cv2` is installed as opencv-python.
 _DEPENDENCY = re.compile(
@@ -102,10 +102,12 @@ _DEPENDENCY = re.compile(
     r"|^thrown by|deadlock! "
     r"|no such file or directory(?::|, \w+) '[^/ ']+'"
 )
-# Any call can give these, so the rest of the message is what says where one came from.
-NOTHING = frozenset(["None", "NoneType", "null", "undefined", "nil"])
+# Any call can give nothing, so the name that was sought in it is all that says which call did.
+_INTO_NOTHING = re.compile(r"'NoneType' object has no|properties of (?:undefined|null)|because .* is null")
 # A value in one of these is not the value, whatever else is said of it.
-WRAPPERS = NOTHING | frozenset(["Option", "Optional", "Result", "Promise", "Future", "coroutine", "&", "*", "[]"])
+WRAPPERS = frozenset(
+    "None NoneType null undefined nil Option Optional Result Promise Future coroutine & * []".split()  # noqa: SIM905
+)
 NUMERIC = frozenset(
     """int long short float double unsigned size_t Integer Long Double i8 i16 i32 i64 u8 u16 u32 u64 usize isize f32 f64
     int32 int64 uint float32 float64""".split()  # noqa: SIM905
@@ -144,6 +146,18 @@ def is_about_a_name(message: str) -> bool:
 
 def lacks_a_dependency(message: str) -> bool:
     return bool(_DEPENDENCY.search(message))
+
+
+def reaches_into_nothing(message: str) -> bool:
+    return bool(_INTO_NOTHING.search(message))
+
+
+def lacks_a_known_method(message: str) -> bool:
+    """To call another type's method on a built-in one is not the same fault as to seek a name of one's own in it."""
+    found = re.search(r"'(?:dict|list|str|bytes|set|tuple|int|float)' object has no attribute '(\w+)'", message)
+    return found is not None and any(
+        hasattr(kind, found[1].removeprefix("iter")) for kind in (dict, list, str, bytes, set)
+    )
 
 
 def only_compares(message: str) -> bool:

@@ -1,195 +1,155 @@
-"""Held-out C and C++ cases."""
+"""Everyday errors of C and C++ builds. The labels are model-labelled."""
 
-from benchmarks.error_cases.model import Case, Family, Unseen, around
-
-
-def split_template(name: str, declared: str, defined: str, call: str, command: str) -> Case:
-    """A template that is declared in a header and defined in a source file of its own."""
-    include = f'#include "{name}.h"\n'
-    files = {
-        f"{name}.h": f"#pragma once\n{declared}\n",
-        f"{name}.cpp": f"{include}{defined}\n",
-        "app.cpp": f"{include}int main() {{ {call} }}\n",
-    }
-    return Case("", files, command)
-
-
-def linked(library: str, folder: str, program: str, then: str) -> Case:
-    """A program that is linked with a shared library of its own project."""
-    files = {
-        f"{folder}/{library}.c": f"int {library}_init(void) {{ return 0; }}\n",
-        f"{program}.c": f"int {library}_init(void);\nint main(void) {{ return {library}_init(); }}\n",
-        "Makefile": f"{program}:\n\tgcc -shared -fPIC {folder}/{library}.c -o {folder}/lib{library}.so\n"
-        f"\tgcc {program}.c -L{folder} -l{library} -o {program}\n\ncheck: {program}\n\t./{program}\n",
-    }
-    return Case("", files, then)
-
+from benchmarks.error_cases.model import Case, Family, Unseen
 
 FAMILIES = [
     Family(
-        "header-nlohmann-json",
-        "nlohmann/json.hpp: No such file",
-        "Install nlohmann-json3-dev, which has nlohmann/json.hpp.",
+        "libm-not-linked",
+        "undefined reference to .(sqrt|pow|log)",
+        "The maths library was not linked. Add -lm after the object files (target_link_libraries(... m) in CMake).",
         [
-            "#include <nlohmann/json.hpp> @@ nlohmann::json doc;",
-            '#include <string>\n#include "nlohmann/json.hpp"\nusing json = nlohmann::json; @@ '
-            "n = json::array().size();",
+            "#include <math.h> @@ n = (int)sqrt(n);",
+            "#include <math.h> @@ double growth = pow(1.05, n);\nn += (int)growth;",
+            "#include <math.h>\nstatic double score(double x) { return log(x) / sqrt(x); } @@ n = (int)score(n);",
+        ],
+        [
+            Unseen("zlib-not-linked", "undefined reference to .crc32", "#include <zlib.h> @@ n = (int)crc32(0, 0, n);"),
+            Unseen(
+                "own-source-not-linked",
+                "undefined reference to .log_init",
+                "int log_init(int level); @@ n = log_init(n);",
+            ),
+        ],
+    ),
+    Family(
+        "curl-headers-missing",
+        "curl/curl.h: No such file",
+        "The libcurl headers were not installed: apt-get install libcurl4-openssl-dev.",
+        [
+            "#include <curl/curl.h> @@ curl_global_init(0);",
+            "#include <stdio.h>\n#include <curl/curl.h> @@ CURL *handle = curl_easy_init();",
+            Case(
+                "",
+                {"include/http.h": "#pragma once\n#include <curl/curl.h>\n", "src/client.c": '#include "http.h"\n'},
+                "gcc -Iinclude -c src/client.c",
+            ),
+        ],
+        [
+            Unseen("libpq-headers-missing", "libpq-fe.h: No such file", "#include <libpq-fe.h> @@ n = PQlibVersion();"),
+            Unseen(
+                "include-path-missing",
+                "curl_util.h: No such file",
+                Case('#include "net/curl_util.h" @@ n++;', {"include/net/curl_util.h": "#pragma once\n"}),
+            ),
+        ],
+    ),
+    Family(
+        "string-h-missing",
+        "implicit declaration of function .(strlen|memset|strcmp)",
+        "The string functions were used without their header. Add #include <string.h>.",
+        [
+            'n += strlen("header");',
+            "char buffer[16];\nmemset(buffer, 0, sizeof buffer);\nn += buffer[0];",
+            '#include <stdlib.h> @@ const char *mode = getenv("MODE");\nif (mode && strcmp(mode, "fast") == 0) n++;',
+        ],
+        [
+            Unseen("unistd-h-missing", "implicit declaration of function .usleep", "#include <string.h> @@ usleep(n);"),
+            Unseen(
+                "windows-only-function",
+                "implicit declaration of function .stricmp",
+                '#include <string.h> @@ n += stricmp("a", "A");',
+            ),
+        ],
+    ),
+    Family(
+        "global-in-header",
+        "multiple definition of",
+        "A header defined a global variable, so each object file had a copy. Declare it extern "
+        "in the header and define it in one .c file.",
+        [
             Case(
                 "",
                 {
-                    "include/config.hpp": "#pragma once\n#include <nlohmann/json.hpp>\n",
-                    "src/serve.cpp": '#include "config.hpp"\nint main() {}\n',
+                    "config.h": "int verbose;\n",
+                    "a.c": '#include "config.h"\nint main(void) { return verbose; }\n',
+                    "log.c": '#include "config.h"\n',
                 },
-                "g++ -Iinclude -c src/serve.cpp",
+                "gcc a.c log.c -o logger",
             ),
-        ],
-        [
-            Unseen("header-jsoncpp", "json/json.h: No such", "#include <json/json.h> @@ Json::Value doc;"),
-            Unseen("header-eigen", "Eigen/Dense: No such", "#include <Eigen/Dense> @@ Eigen::Matrix3d turn;"),
-        ],
-        dialect="c++",
-    ),
-    Family(
-        "include-errno",
-        "errno. undeclared",
-        "Include <errno.h>, which declares errno.",
-        [
-            "n = errno;",
-            '#include <stdio.h>\n#include <string.h> @@ if (!fopen("a.txt", "r")) puts(strerror(errno));',
-            "#include <stdlib.h>\nlong number(const char *text) {\n    errno = 0;\n    return strtol(text, 0, 10);\n"
-            "} @@ n++;",
-        ],
-        [
-            Unseen("include-limits", "INT_MAX. undeclared", "n = INT_MAX;"),
-            Unseen(
-                "loop-variable-out-of-scope", "row. undeclared", "for (int row = 0; row < 3; row++) n++;\nn += row;"
-            ),
-        ],
-    ),
-    Family(
-        "include-sstream",
-        "stringstream.* incomplete type|incomplete type .*stringstream",
-        "The string streams are only forward-declared. Add #include <sstream>.",
-        [
-            "#include <iostream> @@ std::stringstream text;\ntext << n;",
-            "#include <iostream>\n#include <string>\nint first(const std::string &line) {\n"
-            '    std::istringstream cells(line);\n    return cells.get();\n} @@ n = first("4");',
-            "#include <ostream>\nstruct Report {\n    std::ostringstream body;\n}; @@ n++;",
-        ],
-        [
-            Unseen(
-                "include-fstream", "ifstream.* incomplete type", '#include <iostream> @@ std::ifstream text("a.txt");'
-            )
-        ],
-        dialect="c++",
-    ),
-    Family(
-        "struct-keyword",
-        "use .struct. keyword",
-        "In C a struct tag is not a type name. Write `struct` before it, or add a typedef.",
-        [
-            "struct point { int x; }; @@ point origin;",
-            "#include <sys/time.h> @@ timeval started;",
-            "struct job { int id; }; @@ for (int at = 0; at < n; at++) {\n    job *next = 0;\n}",
-        ],
-        [Unseen("include-pthread", "unknown type name .pthread_t", "pthread_t worker;")],
-    ),
-    Family(
-        "std-prefix",
-        "not declared in this scope(.|\\n)*std::",
-        "The name is in namespace std. Qualify it with std::.",
-        [
-            "#include <iostream> @@ cout << n;",
-            '#include <string> @@ string title = "draft";',
-            "#include <iostream>\nvoid warn(int code) { cerr << code << endl; } @@ warn(n);",
-        ],
-        [
-            Unseen(
-                "method-without-class",
-                "count. was not declared",
-                "struct Cart { int count; int size(); };\nint size() { return count; } @@ n = size();",
-            )
-        ],
-        dialect="c++",
-    ),
-    Family(
-        "template-in-source-file",
-        "undefined reference to `.*<",
-        "The template is defined in a source file, so it is never instantiated. Move its definition into the header.",
-        [
-            split_template(
-                "stack",
-                "template <class T> struct Stack { void push(T); };",
-                "template <class T> void Stack<T>::push(T) {}",
-                "Stack<int>().push(1);",
-                "g++ -g app.cpp stack.cpp -o app",
-            ),
-            split_template(
-                "clamp",
-                "template <class T> T limit(T value, T top);",
-                "template <class T> T limit(T value, T top) { return value < top ? value : top; }",
-                "return limit(2.0, 1.0);",
-                "make CXXFLAGS=-g app.o clamp.o && g++ app.o clamp.o",
-            ),
-            split_template(
-                "grid",
-                "template <int N> struct Grid { Grid(); int cells() const; };",
-                "template <int N> Grid<N>::Grid() {}\ntemplate <int N> int Grid<N>::cells() const { return N; }",
-                "Grid<9> board; return board.cells();",
-                "g++ -g -c grid.cpp app.cpp && g++ grid.o app.o -o sudoku",
-            ),
-        ],
-        [
-            Unseen(
-                "link-sqlite",
-                "reference to `sqlite3_initialize'",
-                'extern "C" int sqlite3_initialize(); @@ n = sqlite3_initialize();',
-            )
-        ],
-        dialect="c++",
-    ),
-    Family(
-        "own-library-not-loaded",
-        "error while loading shared libraries",
-        "The loader does not search the folder of the project's own shared library. Link with -Wl,-rpath for that "
-        "folder, or add it to LD_LIBRARY_PATH.",
-        [
-            linked("codec", "lib", "player", "make && ./player"),
-            linked("geometry", "build/shared", "test_shapes", "make check"),
-            linked("store", "vendor/store", "kvtool", "make kvtool && echo 'running smoke test' && ./kvtool --help"),
-        ],
-        [
-            Unseen(
-                "stale-shared-library",
-                "symbol lookup error",
-                linked(
-                    "codec",
-                    "lib",
-                    "player",
-                    "make && gcc -shared -x c /dev/null -o lib/libcodec.so && LD_LIBRARY_PATH=lib ./player",
-                ),
-            )
-        ],
-    ),
-    around(
-        "const-method",
-        Unseen(
-            "subscript-on-const-map",
-            "discards qualifiers",
             Case(
                 "",
-                {"rates.cpp": "#include <map>\nint rate(const std::map<int, int> &rates) { return rates[1]; }\n"},
-                "g++ -Wall -c rates.cpp",
+                {
+                    "state.h": "long frame_count = 0;\n",
+                    "game.c": '#include "state.h"\nint main(void) { return 0; }\n',
+                    "draw.c": '#include "state.h"\n',
+                    "Makefile": "game: game.o draw.o\n\t$(CC) -o $@ $^\n",
+                },
+                "make",
             ),
-        ),
+            Case(
+                "",
+                {
+                    "inc/io.h": "char rx_buffer[64];\n",
+                    "src/uart.c": '#include "io.h"\n',
+                    "src/boot.c": '#include "io.h"\nint main(void) { return 0; }\n',
+                },
+                "gcc -g -Iinc src/uart.c src/boot.c -o firmware",
+            ),
+        ],
+        [Unseen("two-mains", "multiple definition of .main", "int main(void) { return 0; } @@ n++;")],
     ),
-    around(
-        "include-stdio",
-        Unseen(
-            "global-not-constant",
-            "initializer element is not constant",
-            "int pick(void);\nint level = pick(); @@ n = level;",
-            alike=False,
-        ),
+    Family(
+        "needs-cpp20",
+        "has no member named .(contains|starts_with)",
+        "That member arrived in C++20 and the build used C++17. Compile with -std=c++20.",
+        [
+            "#include <map> @@ std::map<int, int> seen;\nif (seen.contains(n)) n++;",
+            '#include <string> @@ std::string path = "/api/users";\nn += path.starts_with("/api");',
+            "#include <unordered_set> @@ std::unordered_set<long> ids{1, 2};\nn = ids.contains(n) ? 1 : 0;",
+        ],
+        [
+            Unseen(
+                "vector-has-no-contains",
+                "has no member named .contains",
+                "#include <vector> @@ std::vector<int> seen;\nif (seen.contains(n)) n++;",
+            )
+        ],
+        "c++",
+    ),
+    Family(
+        "cstdint-missing",
+        "uint(8|32|64)_t",
+        "The fixed-width integer types need #include <stdint.h>.",
+        [
+            "uint32_t crc = 0;\nn += crc;",
+            "struct packet { uint8_t kind; }; @@ n += sizeof(struct packet);",
+            "static uint64_t ticks(void) { return 4; } @@ n += ticks();",
+        ],
+        [
+            Unseen("stdbool-missing", "unknown type name .bool", "bool done = 0;\nn += done;"),
+            Unseen("semicolon-missing", "expected", "int total = n * 2\nn = total;", False),
+        ],
+    ),
+    Family(
+        "makefile-spaces",
+        "missing separator",
+        "The recipe lines of the Makefile were indented with spaces. Indent them with a tab.",
+        [
+            Case("", {"Makefile": "app: main.c\n    gcc main.c -o app\n"}, "make"),
+            Case("", {"Makefile": "CC = gcc\nCFLAGS = -O2\n\nall:\n        $(CC) $(CFLAGS) -c main.c\n"}, "make all"),
+            Case(
+                "",
+                {"native/Makefile": "include rules.mk\n", "native/rules.mk": "OUT = build\n\nclean:\n  echo $(OUT)\n"},
+                "make -C native clean",
+            ),
+        ],
+        [
+            Unseen(
+                "make-source-renamed",
+                "No rule to make target",
+                Case("", {"Makefile": "app: main.o parser.o\n\tgcc -o $@ $^\n"}, "make"),
+                False,
+            )
+        ],
     ),
 ]

@@ -1,158 +1,156 @@
-"""Held-out Java cases."""
+"""Everyday errors of Java builds and programs. The labels are model-labelled."""
 
-from benchmarks.error_cases.model import Case, Family, Unseen, around
-
-
-def packaged(package: str, name: str, command: str) -> Case:
-    source = f"package {package};\n\npublic class {name} {{\n    public static void main(String[] args) {{}}\n}}\n"
-    return Case("", {f"{package.replace('.', '/')}/{name}.java": source}, command)
-
-
-TIME = "import java.time.*;\nimport java.time.format.DateTimeFormatter; @@ "
+from benchmarks.error_cases.model import Case, Family, Unseen
 
 FAMILIES = [
     Family(
-        "missing-lombok",
-        "package lombok does not",
-        "Lombok is not on the class path. Add org.projectlombok:lombok as a dependency and annotation processor.",
+        "list-not-imported",
+        "symbol: +(class|variable) List",
+        "List was used without its import. Add import java.util.List;.",
         [
-            "import lombok.Data;\n\n@Data\nclass Customer {} @@ new Customer();",
-            "import lombok.Builder;\nimport lombok.Getter;\n\n@Getter\n@Builder\nclass Parcel { int grams; } @@ "
-            "new Parcel();",
-            "@lombok.Value\nclass Money {} @@ new Money();",
+            "List<String> names = null;",
+            "import java.util.ArrayList; @@ List<Integer> ids = new ArrayList<>();\nids.add(4);",
+            'for (String zone : List.of("eu", "us")) {\n    System.out.println(zone);\n}',
         ],
         [
+            Unseen("localdate-not-imported", "LocalDate", "import java.util.List; @@ List<LocalDate> days = null;"),
             Unseen(
-                "missing-spring",
-                "springframework.stereotype does not",
-                "import org.springframework.stereotype.Service;\n\n@Service\nclass Billing {} @@ new Billing();",
-            ),
-            Unseen(
-                "missing-mockito",
-                "org.mockito does not",
-                "import org.mockito.Mockito; @@ Mockito.mock(Runnable.class);",
+                "getfirst-too-new",
+                "method getFirst",
+                'import java.util.List; @@ List<String> names = List.of("a");\nnames.getFirst();',
             ),
         ],
     ),
     Family(
-        "import-arraylist",
-        "symbol: +class ArrayList",
-        "Add `import java.util.ArrayList;`.",
+        "jackson-not-on-classpath",
+        "package com.fasterxml.jackson",
+        "Jackson was not on the classpath. Add the com.fasterxml.jackson.core:jackson-databind dependency.",
         [
-            "var names = new ArrayList<String>();",
-            "import java.util.List; @@ List<Integer> sizes = new ArrayList<>(List.of(1));",
-            "class Basket {\n    private ArrayList<Long> items;\n} @@ new Basket();",
+            "import com.fasterxml.jackson.databind.ObjectMapper; @@ new ObjectMapper();",
+            "import com.fasterxml.jackson.databind.JsonNode; @@ JsonNode root = null;",
+            "import com.fasterxml.jackson.databind.*; @@ ObjectWriter writer = new ObjectMapper().writer();",
         ],
         [
-            Unseen("import-hashmap", "class HashMap", "var names = new HashMap<String, String>();"),
-            Unseen("import-arraydeque", "class ArrayDeque", "var names = new ArrayDeque<String>();"),
-        ],
-    ),
-    Family(
-        "unreported-interrupted",
-        "unreported exception InterruptedException",
-        "Catch the InterruptedException and restore the interrupt flag, or declare it with `throws`.",
-        [
-            "class Retry {\n    void pause() { Thread.sleep(100); }\n} @@ new Retry().pause();",
-            "import java.util.concurrent.*; @@ var jobs = new LinkedBlockingQueue<String>();\n"
-            "Runnable worker = () -> System.out.println(jobs.take());",
-            "class Pool {\n    static void drain(Thread[] all) {\n        for (Thread one : all) one.join();\n    }\n"
-            "} @@ Pool.drain(new Thread[0]);",
-        ],
-        [
+            Unseen("gson-not-on-classpath", "package com.google.gson", "import com.google.gson.Gson; @@ new Gson();"),
             Unseen(
-                "unreported-no-such-algorithm",
-                "exception NoSuchAlgorithmException",
-                "import java.security.MessageDigest;\n\nclass Digest {\n"
-                '    void start() { MessageDigest.getInstance("SHA-256"); }\n} @@ new Digest().start();',
-            )
-        ],
-    ),
-    Family(
-        "class-run-without-package",
-        "wrong name",
-        "The class is in a package. Run it by its full name, with the root of the package tree on the class path.",
-        [
-            packaged("com.shop", "Main", "cd com/shop && javac Main.java && java Main"),
-            packaged(
-                "tools.csv", "Convert", "javac -d out tools/csv/Convert.java && java -cp out/tools/csv Convert rows.csv"
-            ),
-            packaged(
-                "org.acme.api",
-                "Server",
-                "javac -d target/classes org/acme/api/Server.java && cd target/classes/org/acme/api && java -Xmx64m "
-                "Server",
+                "jaxb-removed",
+                "package javax.xml.bind",
+                "import javax.xml.bind.JAXBContext; @@ JAXBContext.newInstance(String.class);",
             ),
         ],
+    ),
+    Family(
+        "removed-while-iterating",
+        "ConcurrentModificationException",
+        "Elements were removed from the collection inside a for-each loop over it. Use removeIf, "
+        "or remove through the Iterator.",
+        [
+            'import java.util.*; @@ List<String> jobs = new ArrayList<>(List.of("a", "b", "c"));\n'
+            "for (String job : jobs) jobs.remove(job);",
+            'import java.util.*; @@ Map<String, Integer> ages = new HashMap<>(Map.of("a", 1, "b", '
+            "2));\nfor (String key : ages.keySet()) ages.remove(key);",
+            "import java.util.*; @@ List<Long> ids = new ArrayList<>(List.of(1L, 2L, 3L, 4L));\nfor "
+            "(Long id : ids) if (id < 2) ids.remove(id);",
+        ],
         [
             Unseen(
-                "class-not-compiled",
-                "ClassNotFoundException: com.shop.Main",
-                packaged("com.shop", "Main", "java -cp . com.shop.Main"),
+                "empty-optional",
+                "No value present",
+                "import java.util.*; @@ new ArrayList<String>().stream().findFirst().get();",
+                False,
             )
         ],
     ),
     Family(
-        "not-comparable",
-        "cannot be cast to class java.lang.Comparable",
-        "The elements have no natural order. Pass a Comparator, or make their class implement Comparable.",
+        "immutable-list",
+        "UnsupportedOperationException",
+        "The list was immutable (List.of or Stream.toList). Copy it with new ArrayList<>(...) before changing it.",
         [
-            'import java.util.TreeSet; @@ record Tag(String name) {}\nnew TreeSet<Tag>().add(new Tag("a"));',
-            "import java.util.PriorityQueue;\n\nclass Task {} @@ var due = new PriorityQueue<Task>();\n"
-            "due.add(new Task());\ndue.add(new Task());",
-            "import java.util.stream.Stream; @@ record Score(int points) {}\n"
-            "Stream.of(new Score(2), new Score(1)).sorted().toList();",
+            'import java.util.List; @@ List<String> roles = List.of("user");\nroles.add("admin");',
+            "import java.util.stream.Stream; @@ var scores = Stream.of(3, 1).toList();\nscores.sort(null);",
+            "import java.util.List; @@ var ports = List.of(80, 443, 8080);\nports.removeIf(port -> port > 1024);",
         ],
         [
             Unseen(
-                "to-array-cast",
-                "Object; cannot be cast",
-                'import java.util.*; @@ String[] tags = (String[]) new ArrayList<>(List.of("a")).toArray();',
+                "buffer-without-array",
+                "UnsupportedOperationException",
+                "import java.nio.ByteBuffer; @@ ByteBuffer.allocateDirect(8).array();",
             )
         ],
     ),
     Family(
-        "primitive-type-argument",
-        "required: reference",
-        "A type argument cannot be primitive. Use the wrapper class, such as Integer for int.",
+        "postgres-driver-missing",
+        "No suitable driver found for jdbc:postgresql",
+        "The PostgreSQL JDBC driver was not on the runtime classpath. Add org.postgresql:postgresql.",
         [
-            "import java.util.List; @@ List<int> ids = null;",
-            "import java.util.Map;\n\nclass Prices {\n    Map<String, double> bySku;\n} @@ new Prices();",
-            "import java.util.Optional;\n\ninterface Flags {\n    Optional<boolean> find(String name);\n} @@ "
-            "Flags flags = null;",
-        ],
-        [
-            Unseen("assign-to-call", "required: variable", "String name = \"ana\";\nname.charAt(0) = 'A';"),
-            Unseen("unreachable-statement", "unreachable statement", "while (true) {}\nSystem.gc();", alike=False),
-        ],
-    ),
-    Family(
-        "instant-without-zone",
-        "Unsupported field(.|\\n)*Instant.getLong",
-        "An Instant has no calendar fields. Give the formatter a zone with withZone(ZoneOffset.UTC).",
-        [
-            TIME + 'DateTimeFormatter.ofPattern("yyyy-MM-dd").format(Instant.now());',
-            TIME + 'var stamp = DateTimeFormatter.ofPattern("HH:mm:ss");\n'
-            "System.out.println(stamp.format(Instant.ofEpochMilli(0)));",
-            TIME + "java.util.stream.Stream.of(Instant.EPOCH).map(DateTimeFormatter.ISO_LOCAL_DATE::format).toList();",
+            'import java.sql.DriverManager; @@ DriverManager.getConnection("jdbc:postgresql://127.0.0.1:15432/app");',
+            "import java.sql.*; @@ try (Connection db = "
+            'DriverManager.getConnection("jdbc:postgresql://localhost:15432/orders", new '
+            "java.util.Properties())) {\n    db.commit();\n}",
+            "import java.sql.*;\nclass Pool {\n    static Connection open(String name) throws "
+            "SQLException {\n        return "
+            'DriverManager.getConnection("jdbc:postgresql://127.0.0.1:15432/" + name + '
+            '"?ssl=false");\n    }\n} @@ Pool.open("metrics");',
         ],
         [
             Unseen(
-                "date-with-time-pattern",
-                "Unsupported field: HourOfDay",
-                TIME + 'DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm").format(LocalDate.now());',
+                "sqlite-driver-missing",
+                "No suitable driver found for jdbc:sqlite",
+                'import java.sql.DriverManager; @@ DriverManager.getConnection("jdbc:sqlite:app.db");',
             )
         ],
     ),
-    around(
-        "concurrent-modification",
-        Unseen("wait-without-lock", "IllegalMonitorStateException", "new Object().wait(10);", alike=False),
-        Unseen(
-            "not-serializable",
-            "NotSerializableException",
-            "import java.io.*;\n\nclass Session {} @@ "
-            "new ObjectOutputStream(new ByteArrayOutputStream()).writeObject(new Session());",
-            alike=False,
-        ),
+    Family(
+        "parse-untrimmed",
+        "NumberFormatException",
+        "The number had white space around it. Call trim() on the text before parsing it.",
+        [
+            'Integer.parseInt("7, 42".split(",")[1]);',
+            'String timeout = "3000 ";\nLong.parseLong(timeout);',
+            'Integer.valueOf("port: 8080".split(":")[1]);',
+        ],
+        [
+            Unseen("decimal-parsed-as-int", "NumberFormatException", 'Integer.parseInt("7,42.5".split(",")[1]);'),
+            Unseen(
+                "header-row-parsed",
+                "NumberFormatException",
+                'for (String row : "id,name\\n1,ada".split("\\n")) Integer.parseInt(row.split(",")[0]);',
+            ),
+        ],
+    ),
+    Family(
+        "release-too-new",
+        "(release version 21 not supported|invalid (source|target) release: 21)",
+        "The build targets Java 21 but JDK 17 was on the PATH. Point JAVA_HOME and PATH at a JDK 21.",
+        [
+            Case("", command="javac --release 21 -d out $(find src -name '*.java')"),
+            Case(
+                "",
+                {"Makefile": "classes:\n\tjavac -source 21 -target 21 -d out $$(find src -name '*.java')\n"},
+                "make classes",
+            ),
+            Case(
+                "",
+                {
+                    "build.sh": "set -e\necho 'Compiling sources'\nfind src -name '*.java' > sources.txt\njavac -g "
+                    "--release 21 -d target @sources.txt\n"
+                },
+                "bash build.sh",
+            ),
+        ],
+        [
+            Unseen(
+                "release-too-old",
+                "release version 5 not supported",
+                Case("", command="javac --release 5 -d out $(find src -name '*.java')"),
+            ),
+            Unseen(
+                "null-from-map",
+                "NullPointerException",
+                "import java.util.*; @@ Map<String, Integer> counts = new HashMap<>();\nint next = "
+                'counts.get("eu") + 1;',
+                False,
+            ),
+        ],
     ),
 ]

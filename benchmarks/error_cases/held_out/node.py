@@ -1,214 +1,341 @@
-"""Held-out Node cases."""
+"""Everyday errors of Node programs. The labels are model-labelled."""
 
-from benchmarks.error_cases.model import Case, Family, Files, Unseen, around
-from benchmarks.error_cases.node import esm
-
-
-def installed(name: str, code: str, manifest: str = "{}") -> Files:
-    return {f"node_modules/{name}/index.js": code, f"node_modules/{name}/package.json": manifest}
-
-
-def small_heap(entry: str, code: str, megabytes: int, npm: bool = False) -> Case:
-    """A program that needs more heap than it is given."""
-    line = f"node --max-old-space-size={megabytes} {entry}"
-    package = f'{{"name": "site", "version": "2.1.0", "scripts": {{"build": "{line}"}}}}'
-    return Case("", {entry: code, "package.json": package}, f"ulimit -c 0; {'npm run build' if npm else line}")
-
-
-# Node cannot find the names of exports that are made this way.
-OPAQUE = "const api = {};\nfor (const name of ['NAME']) api[name] = () => {};\nmodule.exports = api;\n"
+from benchmarks.error_cases.model import Case, Family, Unseen
 
 FAMILIES = [
     Family(
-        "missing-pg",
-        "Cannot find (module|package) 'pg'",
-        "pg is not installed. Run `npm install pg`.",
+        "express-missing",
+        "Cannot find (module|package) 'express'",
+        "express was not in node_modules. Run npm install express.",
         [
-            "const { Pool } = require('pg'); @@ return Pool;",
-            "const types = require('pg').types;\ntypes.setTypeParser(20, Number);",
-            esm("db/client.js", "import pg from 'pg';", {}, "npm start"),
+            "const express = require('express'); @@ express();",
+            "const { Router } = require('express');\nRouter();",
+            Case(
+                "await import('../../../web/app.mjs');",
+                {"server.mjs": "import express from 'express';\n\nexpress();\n"},
+                "node server.mjs",
+            ),
         ],
         [
             Unseen(
-                "missing-pg-hstore", "module 'pg-hstore'", "const hstore = require('pg-hstore'); @@ return hstore();"
+                "express-session-missing",
+                "module 'express-session'",
+                "const session = require('express-session'); @@ session();",
             ),
             Unseen(
-                "missing-ws", "module 'ws'", "const { WebSocketServer } = require('ws'); @@ return WebSocketServer;"
+                "local-path-wrong",
+                "module './config/express'",
+                "const setUp = require('./config/express'); @@ setUp();",
             ),
+            Unseen("dist-not-built", "Cannot find module", Case("", command="node dist/server.js")),
         ],
     ),
     Family(
-        "directory-import",
-        "ERR_UNSUPPORTED_DIR_IMPORT",
-        "ES modules cannot import a folder. Name its index.js in the specifier.",
+        "require-in-esm",
+        "require is not defined in ES module scope",
+        "The file is an ES module, which has no require. Use import, or build one with createRequire(import.meta.url).",
         [
-            esm("src/app.js", "import './routes';", {"src/routes/index.js": ""}),
-            esm(
-                "build/worker.js",
-                "import * as models from '../shared/models';",
-                {"shared/models/index.js": ""},
+            "const fs = require('fs'); @@ fs.existsSync('.');",
+            "const { join } = require('node:path'); @@ join('a', 'b');",
+            Case(
+                "",
+                {
+                    "package.json": '{"type": "module"}',
+                    "scripts/seed.js": "const crypto = require('crypto');\nconsole.log(crypto.randomUUID());\n",
+                },
+                "node scripts/seed.js",
+            ),
+        ],
+        [],
+        "esm",
+    ),
+    Family(
+        "dirname-in-esm",
+        "__dirname is not defined",
+        "ES modules have no __dirname. Use path.dirname(fileURLToPath(import.meta.url)), or "
+        "import.meta.dirname from Node 20.11.",
+        [
+            "import path from 'node:path';\nconst root = path.join(__dirname, 'public'); @@ console.log(root);",
+            "import fs from 'fs'; @@ fs.readdirSync(`${__dirname}/templates`);",
+            "import { resolve } from 'path';\nconst config = { alias: { '~': resolve(__dirname, "
+            "'src') } }; @@ return config;",
+        ],
+        [
+            Unseen("window-on-server", "window is not defined", "const root = window.location.origin;"),
+            Unseen(
+                "path-not-imported",
+                "path is not defined",
+                "const root = path.join(process.cwd(), 'public'); @@ console.log(root);",
+            ),
+        ],
+        "esm",
+    ),
+    Family(
+        "import-in-commonjs",
+        "Cannot use import statement outside a module",
+        'Node read the file as CommonJS. Set "type": "module" in package.json, or rename the file to .mjs.',
+        [
+            Case(
+                "",
+                {
+                    "index.js": "import http from 'http';\n\nconsole.log(http.METHODS);\n",
+                    "package.json": '{"type": "commonjs", "scripts": {"start": "node index.js"}}',
+                },
                 "npm start",
             ),
-            esm("bin/run.js", "await import('./plugins/');", {"bin/plugins/index.js": ""}),
+            Case(
+                "",
+                {
+                    "bin/cli.js": "// Entry point.\nimport { parseArgs } from 'node:util';\n\nparseArgs({});\n",
+                    "package.json": '{"type": "commonjs"}',
+                },
+                "node bin/cli.js",
+            ),
+            Case(
+                "",
+                {
+                    "test/sum.test.js": "import test from 'node:test';\n\ntest('adds', () => {});\n",
+                    "package.json": '{"type": "commonjs"}',
+                },
+                "node --test",
+            ),
         ],
         [
             Unseen(
-                "subpath-not-exported",
-                "PATH_NOT_EXPORTED",
-                esm(
-                    "src/app.js", "import v4 from 'uuid/v4';", installed("uuid", "", '{"exports": {".": "./index.js"}}')
+                "await-in-plain-function",
+                "await is only valid",
+                "[1, 2].forEach((id) => {\n  await Promise.resolve(id);\n});",
+                False,
+            )
+        ],
+    ),
+    Family(
+        "esm-extension",
+        "ERR_MODULE_NOT_FOUND",
+        "Relative imports in ES modules need the file extension. Add .js to the import path.",
+        [
+            Case(
+                "",
+                {
+                    "package.json": '{"type": "module"}',
+                    "src/main.js": "import { slug } from './utils';\n",
+                    "src/utils.js": "export const slug = 1;\n",
+                },
+                "node src/main.js",
+            ),
+            Case(
+                "",
+                {
+                    "package.json": '{"type": "module", "scripts": {"migrate": "node tasks/migrate.js"}}',
+                    "tasks/migrate.js": "import db from '../lib/db';\n",
+                    "lib/db.js": "export default {};\n",
+                },
+                "npm run migrate",
+            ),
+            Case(
+                "",
+                {
+                    "package.json": '{"type": "module"}',
+                    "dist/index.js": "const users = await import('./routes/users');\n",
+                    "dist/routes/users.js": "export default [];\n",
+                },
+                "node dist/index.js",
+            ),
+        ],
+        [
+            Unseen(
+                "esm-name-case",
+                "ERR_MODULE_NOT_FOUND",
+                Case(
+                    "",
+                    {
+                        "package.json": '{"type": "module"}',
+                        "src/main.js": "import { slug } from './Utils.js';\n",
+                        "src/utils.js": "export const slug = 1;\n",
+                    },
+                    "node src/main.js",
                 ),
+            ),
+            Unseen("zod-missing", "Cannot find package 'zod'", "import { z } from 'zod'; @@ z.string();"),
+        ],
+        "esm",
+    ),
+    Family(
+        "metrics-port-busy",
+        "EADDRINUSE.*9464",
+        "The local OpenTelemetry collector holds port 9464. Stop it with docker compose stop "
+        "otel before starting the app.",
+        [
+            "const http = require('http'); @@ http.createServer().listen(9464, '127.0.0.1');",
+            "const net = require('node:net'); @@ await new Promise((ok, fail) => "
+            "net.createServer().on('error', fail).listen(9464, '127.0.0.1', ok));",
+            "const { createServer } = require('node:http');\nconst PORT = "
+            "Number(process.env.METRICS_PORT ?? 9464); @@ createServer((req, res) => "
+            "res.end()).listen({ port: PORT, host: '127.0.0.1' });",
+        ],
+        [
+            Unseen(
+                "dev-port-busy",
+                "EADDRINUSE.*8417",
+                "const http = require('http'); @@ http.createServer().listen(8417, '127.0.0.1');",
             )
         ],
     ),
     Family(
-        "named-import-from-commonjs",
-        "Named export .* not found",
-        "The package is CommonJS, and Node cannot see its named exports. Import its default and destructure that.",
+        "postgres-down",
+        "ECONNREFUSED 127.0.0.1:15432",
+        "The development Postgres on port 15432 was stopped. Start it with docker compose up -d "
+        "db and wait until it is healthy.",
         [
-            esm(
-                "src/search.js",
-                "import { debounce } from 'lodash';",
-                installed("lodash", OPAQUE.replace("NAME", "debounce")),
+            "const net = require('net'); @@ net.connect(15432, '127.0.0.1');",
+            "const { once } = require('events');\nconst net = require('net'); @@ await "
+            "once(net.createConnection({ host: '127.0.0.1', port: 15432 }), 'connect');",
+            "const { Socket } = require('node:net'); @@ const dsn = new "
+            "URL('postgres://127.0.0.1:15432/shop');\nawait new Promise((ok, fail) => new "
+            "Socket().once('error', fail).connect(+dsn.port, dsn.hostname, ok));",
+        ],
+        [
+            Unseen(
+                "search-down",
+                "ECONNREFUSED 127.0.0.1:19200",
+                "const net = require('net'); @@ net.connect(19200, '127.0.0.1');",
             ),
-            esm(
-                "auth/token.js",
-                "// Tokens\nimport { compare } from 'bcryptjs';",
-                installed("bcryptjs", OPAQUE.replace("NAME", "compare")),
-                "npm start",
+            Unseen(
+                "object-store-down", "ECONNREFUSED 127.0.0.1:19000", "await fetch('http://127.0.0.1:19000/uploads');"
             ),
-            esm(
-                "tools/table.js",
-                "import fs from 'node:fs';\nimport { parse as read } from 'papaparse';",
-                installed("papaparse", OPAQUE.replace("NAME", "parse")),
+        ],
+    ),
+    Family(
+        "html-as-json",
+        "Unexpected token '<'",
+        "The response was an HTML error page, not JSON. Check res.ok and the content type before "
+        "parsing, and correct the API URL.",
+        [
+            "const res = new Response('<!DOCTYPE html><title>Not found</title>', { status: 404 });\n"
+            "const data = await res.json();",
+            "const body = '<html><head><title>502 Bad Gateway</title></head></html>';\nconst { items "
+            "} = JSON.parse(body);",
+            "const read = async (reply) => JSON.parse(await reply.text()); @@ await read(new "
+            "Response('<!doctype html>\\n<h1>Cannot GET /v2/me</h1>', { status: 404 }));",
+        ],
+        [
+            Unseen(
+                "object-parsed-again", "object Object", "const body = { items: [] };\nconst data = JSON.parse(body);"
+            ),
+            Unseen(
+                "json-with-bom",
+                "is not valid JSON",
+                Case(
+                    "const fs = require('fs'); @@ const data = JSON.parse(fs.readFileSync('locale.json', 'utf8'));",
+                    {"locale.json": '\ufeff{"title": "Welcome back"}'},
+                ),
+            ),
+        ],
+    ),
+    Family(
+        "promise-used-as-array",
+        "is not a function",
+        "The async call was not awaited, so the array method ran on a Promise. Await the call first.",
+        [
+            "const getUsers = async () => []; @@ const names = getUsers().map((u) => u.name);",
+            "const fs = require('fs/promises'); @@ const pages = fs.readdir('.').filter((f) => f.endsWith('.md'));",
+            "const repo = { async findAll() { return []; } }; @@ return repo.findAll().map((row) => row.id);",
+        ],
+        [
+            Unseen(
+                "map-on-set",
+                "map is not a function",
+                "const users = ['ada']; @@ const names = new Set(users).map((u) => u.trim());",
+            ),
+            Unseen("groupby-too-new", "groupBy is not a function", "const teams = Object.groupBy([], (u) => u.team);"),
+        ],
+    ),
+    Family(
+        "vite-not-installed",
+        "vite: not found",
+        "The project's dependencies were not installed, so node_modules/.bin had no vite. Run npm ci.",
+        [
+            Case(
+                "",
+                {"package.json": '{"name": "site", "scripts": {"dev": "vite"}, "devDependencies": {"vite": "^5"}}'},
+                "npm run dev",
+            ),
+            Case(
+                "",
+                {
+                    "package.json": (
+                        '{"name": "admin-ui", "version": "2.1.0", "scripts": {"prebuild": "node -v", "build": '
+                        '"vite build --mode staging"}, "devDependencies": {"vite": "^6"}}'
+                    ),
+                },
+                "npm run build",
+            ),
+            Case(
+                "",
+                {
+                    "web/package.json": (
+                        '{"name": "web", "scripts": {"preview": "vite preview"}, "devDependencies": {"vite": "^5"}}'
+                    ),
+                    "Makefile": "preview:\n\tcd web && npm run preview\n",
+                },
+                "make preview",
             ),
         ],
         [
             Unseen(
-                "builtin-lacks-export",
-                "does not provide an export named 'exists'",
-                esm("src/search.js", "import { exists } from 'node:fs/promises';", {}),
+                "yarn-not-installed",
+                "yarn: not found",
+                Case(
+                    "",
+                    {"package.json": '{"name": "portal", "scripts": {"dev": "yarn workspace app start"}}'},
+                    "npm run dev",
+                ),
+            ),
+            Unseen(
+                "npm-script-missing",
+                "Missing script",
+                Case("", {"package.json": '{"name": "portal", "scripts": {"build": "node build.js"}}'}, "npm run lint"),
+                False,
+            ),
+        ],
+    ),
+    Family(
+        "webpack-md4",
+        "digital envelope routines::unsupported",
+        "OpenSSL 3 in Node 17 and later dropped md4. Hash with sha256, or set "
+        "NODE_OPTIONS=--openssl-legacy-provider for old build tools.",
+        [
+            "const crypto = require('crypto'); @@ crypto.createHash('md4').update('chunk').digest('hex');",
+            "const { createHash } = require('node:crypto');\nconst fingerprint = (text, kind = "
+            "'md4') => createHash(kind).update(text); @@ ['a.css'].map((name) => fingerprint(name));",
+            "class Cache {\n  constructor() { this.hash = require('crypto').createHash('md4'); }\n} @@ new Cache();",
+        ],
+        [
+            Unseen(
+                "cipher-key-length",
+                "Invalid key length",
+                "const crypto = require('crypto'); @@ crypto.createCipheriv('aes-256-cbc', 'short', Buffer.alloc(16));",
+                False,
             )
         ],
     ),
     Family(
-        "module-exports-in-esm",
-        "module is not defined in ES module scope",
-        "The file is an ES module but assigns module.exports. Replace that with `export default` or named exports.",
+        "bigint-json",
+        "serialize a BigInt",
+        "JSON.stringify cannot write BigInt. Pass a replacer: (k, v) => typeof v === 'bigint' ? v.toString() : v.",
         [
-            esm("postcss.config.js", "module.exports = { plugins: [] };", {}),
-            esm(
-                "src/main.js",
-                "import './lib/format.js';",
-                {"src/lib/format.js": "const pad = (n) => `0${n}`;\n\nmodule.exports = { pad };\n"},
-                "npm start",
-            ),
-            esm(
-                "tasks/run.js",
-                "await import('./clean.js');",
-                {"tasks/clean.js": "// Removes old builds\nmodule.exports.clean = async () => {};\n"},
-            ),
+            "console.log(JSON.stringify({ id: 12n }));",
+            "const fs = require('fs'); @@ const stats = fs.statSync('.', { bigint: true });\n"
+            "fs.writeFileSync('stats.json', JSON.stringify(stats, null, 2));",
+            "const send = (rows) => rows.map((row) => JSON.stringify(row)); @@ send([{ count: BigInt(4) }]);",
         ],
         [
             Unseen(
-                "test-without-runner", "describe is not defined", esm("test/cart.js", "describe('cart', () => {});", {})
+                "undefined-property",
+                "Cannot read properties of undefined",
+                "const reply = {};\nconsole.log(reply.user.id);",
+                False,
             )
         ],
-    ),
-    Family(
-        "object-not-iterable",
-        "is not iterable",
-        "A plain object is looped over with for...of. Loop over its Object.entries() or Object.values().",
-        [
-            "const headers = { host: 'a' };\nfor (const [name, value] of headers) console.log(name, value);",
-            "const usersById = { 1: { name: 'ana' } }; @@ for (const user of usersById) console.log(user.name);",
-            "function install(dependencies) {\n"
-            "  for (const [name, range] of dependencies) console.log(name, range);\n} @@ install({ ms: '^2' });",
-        ],
-        [
-            Unseen(
-                "promise-all-without-array",
-                "is not iterable",
-                "const load = async (id) => id; @@ await Promise.all(load(1), load(2));",
-            )
-        ],
-    ),
-    Family(
-        "heap-limit",
-        "JavaScript heap out of memory",
-        "The job needs more heap than Node is given. Raise --max-old-space-size.",
-        [
-            small_heap(
-                "bundle.js", "const modules = Array.from({ length: 1e6 }, (_, id) => ({ id, name: `m${id}` }));", 24
-            ),
-            small_heap(
-                "scripts/pages.js",
-                "console.log('rendering pages');\nconst pages = [];\n"
-                "for (let n = 0; n < 4e5; n++) pages.push({ path: `/p/${n}`, links: [n, n + 1] });",
-                32,
-                npm=True,
-            ),
-            small_heap(
-                "etl/dedupe.js", "const seen = new Map();\nfor (let n = 0; n < 1e6; n++) seen.set(`row-${n}`, [n]);", 20
-            ),
-        ],
-        [
-            Unseen(
-                "negative-array-length",
-                "Invalid array length",
-                "const stars = 7;\nreturn new Array(5 - stars).fill('-');",
-                alike=False,
-            )
-        ],
-    ),
-    Family(
-        "regexp-from-text",
-        "Invalid regular expression",
-        "Plain text is passed to new RegExp. Escape its special characters first, or search with includes().",
-        [
-            "const query = 'c++';\nreturn new RegExp(query, 'i').test('C++ basics');",
-            "const highlight = (text, term) => text.replace(new RegExp(term, 'g'), '<b>$&</b>'); @@ "
-            "highlight('a', 'price (net');",
-            "const prefixes = ['+49', '+33'];\nreturn prefixes.map((prefix) => new RegExp(prefix));",
-        ],
-        [Unseen("replace-all-not-global", "non-global RegExp", "return 'a b c'.replaceAll(/\\s/, '-');")],
-    ),
-    Family(
-        "child-output-too-long",
-        "ENOBUFS|MAXBUFFER",
-        "The child process prints more than maxBuffer allows. Raise maxBuffer, or stream its output with spawn.",
-        [
-            "const { execSync } = require('child_process'); @@ execSync('seq 400000');",
-            "const { execFileSync } = require('node:child_process');\n"
-            "const dump = (file) => execFileSync('head', ['-c', '2000000', file]); @@ return dump('/dev/zero').length;",
-            "const { spawnSync } = require('child_process'); @@ const result = spawnSync('seq', ['900000']);\n"
-            "if (result.error) throw result.error;",
-        ],
-        [
-            Unseen(
-                "child-timed-out",
-                "ETIMEDOUT",
-                "const { execSync } = require('child_process'); @@ execSync('exec sleep 2', { timeout: 50 });",
-            ),
-            Unseen(
-                "missing-pandoc",
-                "spawnSync pandoc ENOENT",
-                "const { spawnSync } = require('child_process'); @@ "
-                "const result = spawnSync('pandoc', ['--version']);\nif (result.error) throw result.error;",
-            ),
-        ],
-    ),
-    around(
-        "const-assigned",
-        Unseen("clone-function", "could not be cloned", "return structuredClone({ onDone() {} });", alike=False),
-        Unseen(
-            "getter-only",
-            "only a getter",
-            "class Cart {\n  get total() { return 0; }\n  reset() { this.total = 0; }\n} @@ new Cart().reset();",
-            alike=False,
-        ),
-    ),
-    around(
-        "object-groupby", Unseen("push-on-string", "push is not a function", "const names = 'ana';\nnames.push('bo');")
     ),
 ]

@@ -1,168 +1,193 @@
-"""Held-out pytest cases."""
+"""Everyday errors of pytest runs. The labels are model-labelled."""
 
-from benchmarks.error_cases.model import Case, Family, Unseen, around
-from benchmarks.error_cases.pytest import PASSING, options, strict
-
-
-def plugins(folder: str, line: str, command: str) -> Case:
-    """A test folder whose conftest.py holds `line`."""
-    files = {f"{folder}/conftest.py": f"{line}\n", f"{folder}/test_smoke.py": "def test_ok():\n    pass\n"}
-    return Case(PASSING, files, command)
-
+from benchmarks.error_cases.model import Case, Family, Unseen
 
 FAMILIES = [
     Family(
-        "fixture-httpserver",
-        "fixture 'httpserver' not found",
-        "The httpserver fixture comes from pytest-httpserver. Install it with the test dependencies.",
-        [
-            "def TEST(httpserver):\n    httpserver.expect_request('/ping').respond_with_data('ok')",
-            "@pytest.fixture\ndef base_url(httpserver):\n    return httpserver.url_for('/')\n\ndef TEST(base_url):\n"
-            "    assert base_url",
-            "class TestDownload:\n    def TEST(self, tmp_path, httpserver):\n        httpserver.check_assertions()",
-        ],
-        [
-            Unseen(
-                "fixture-aiohttp-client",
-                "'aiohttp_client' not found",
-                "def TEST(aiohttp_client):\n    assert aiohttp_client",
-            ),
-            Unseen("fixture-fs", "'fs' not found", "def TEST(fs):\n    fs.create_file('a.txt')"),
-        ],
-    ),
-    Family(
-        "marker-integration",
-        "'integration' not found in `markers`",
-        "Register the integration mark under `markers` in the pytest configuration.",
-        [
-            strict("@pytest.mark.integration\ndef TEST():\n    pass"),
-            Case(
-                "pytestmark = pytest.mark.integration\n\nclass TestQueue:\n    def TEST(self):\n        pass",
-                command="pytest --strict-markers -q tests",
-            ),
-            strict(
-                "@pytest.mark.parametrize('store', ['memory', pytest.param('disk', marks=pytest.mark.integration)])\n"
-                "def TEST(store):\n    pass"
-            ),
-        ],
-        [Unseen("marker-vcr", "'vcr' not found", strict("@pytest.mark.vcr()\ndef TEST():\n    pass"))],
-    ),
-    Family(
-        "mock-as-json",
-        "type (Magic)?Mock is not JSON serializable",
-        "A mock's unset attribute or return value reaches json.dumps. Give it a real value in the test.",
+        "src-not-on-path",
+        "No module named 'storefront'",
+        "The storefront package lives under src/ and was not installed. Run pip install -e on "
+        "its checkout, or add its src folder to pythonpath in the pytest settings.",
         [
             Case(
-                "import json\nfrom unittest.mock import MagicMock\n\ndef TEST():\n    user = MagicMock()\n"
-                "    assert json.dumps({'id': user.id})",
-                command="pytest --tb=short",
+                "from storefront.cart import total\n\ndef TEST():\n    assert total([]) == 0",
+                {"src/storefront/cart.py": "total = sum\n"},
             ),
             Case(
-                "from json import dumps\nfrom unittest import mock\n\ndef export(repo):\n"
-                "    return dumps(repo.rows(), indent=2)\n\nclass TestExport:\n    def TEST(self):\n"
-                "        assert export(mock.MagicMock())",
-                command="python -m pytest -q --tb=short",
+                "def TEST():\n    import storefront\n    assert storefront.VERSION",
+                {"libs/storefront/src/storefront/__init__.py": "VERSION = '1'\n"},
             ),
             Case(
-                "import json\nfrom unittest.mock import Mock\n\n@pytest.fixture\ndef clock():\n    return Mock()\n\n"
-                "def TEST(clock):\n    assert json.dumps(['started', clock.now()])",
-                command="pytest -x -ra --tb=short tests",
+                "def TEST():\n    pass",
+                {
+                    "tests/conftest.py": "from storefront import create_app\n",
+                    "src/storefront/__init__.py": "create_app = dict\n",
+                },
             ),
         ],
         [
             Unseen(
-                "path-as-json",
-                "type PosixPath is not",
+                "freezegun-missing",
+                "named 'freezegun'",
+                "from freezegun import freeze_time\n\ndef TEST():\n    assert freeze_time",
+            ),
+            Unseen(
+                "submodule-renamed",
+                "named 'storefront.basket'",
                 Case(
-                    "import json\nfrom pathlib import Path\n\ndef TEST():\n"
-                    "    assert json.dumps({'out': Path('build')})",
-                    command="pytest --tb=short",
+                    "from storefront.basket import total\n\ndef TEST():\n    assert total([]) == 0",
+                    {
+                        "src/storefront/__init__.py": "",
+                        "src/storefront/cart.py": "total = sum\n",
+                        "pytest.ini": "[pytest]\npythonpath = src\n",
+                    },
                 ),
+            ),
+        ],
+    ),
+    Family(
+        "mocker-missing",
+        "fixture 'mocker' not found",
+        "The mocker fixture comes from pytest-mock. Install it and list it in the dev dependencies.",
+        [
+            "def TEST(mocker):\n    mocker.patch('os.getcwd')",
+            "@pytest.fixture\ndef clock(mocker):\n    return mocker.patch('time.time')\n\ndef "
+            "TEST(clock):\n    assert clock",
+            "class TestMailer:\n    def TEST(self, tmp_path, mocker):\n        send = mocker.Mock()\n"
+            "        assert not send.called",
+        ],
+        [
+            Unseen(
+                "benchmark-plugin-missing",
+                "fixture 'benchmark' not found",
+                "def TEST(benchmark):\n    benchmark(sorted, [2, 1])",
+            ),
+            Unseen(
+                "fixture-not-decorated",
+                "fixture 'mock_db' not found",
+                "def mock_db():\n    return {}\n\ndef TEST(mock_db):\n    assert mock_db == {}",
+            ),
+        ],
+    ),
+    Family(
+        "cov-plugin-missing",
+        "unrecognized arguments: --cov",
+        "The --cov options need the pytest-cov plugin: pip install pytest-cov.",
+        [
+            Case("def TEST():\n    pass", command="pytest --cov=app tests"),
+            Case(
+                "def TEST():\n    pass",
+                {"pyproject.toml": "[tool.pytest.ini_options]\naddopts = '--cov=src --cov-report=term-missing'\n"},
+            ),
+            Case(
+                "def TEST():\n    pass",
+                {"Makefile": "test:\n\tpython -m pytest -q --cov --cov-fail-under=85\n"},
+                "make test",
+            ),
+        ],
+        [
+            Unseen(
+                "html-plugin-missing",
+                "unrecognized arguments: --html",
+                Case("def TEST():\n    pass", command="pytest --html=report.html tests"),
+            ),
+            Unseen(
+                "rerun-plugin-missing",
+                "unrecognized arguments: --reruns",
+                Case(
+                    "def TEST():\n    pass", {"pyproject.toml": "[tool.pytest.ini_options]\naddopts = '--reruns=2'\n"}
+                ),
+            ),
+        ],
+    ),
+    Family(
+        "async-plugin-missing",
+        "async def functions are not natively supported",
+        "Async tests need a plugin. Install pytest-asyncio and set asyncio_mode = auto.",
+        [
+            "async def TEST():\n    assert True",
+            "import asyncio\n\n@pytest.mark.asyncio\nasync def TEST():\n    await asyncio.sleep(0)",
+            "class TestQueue:\n    @pytest.mark.parametrize('size', [1, 8])\n    async def "
+            "TEST(self, size):\n        assert size",
+        ],
+        [
+            Unseen(
+                "nothing-raised",
+                "DID NOT RAISE",
+                "def TEST():\n    with pytest.raises(ValueError):\n        int('12')",
+                False,
             )
         ],
     ),
     Family(
-        "delenv-unset",
-        "delenv(.|\\n)*KeyError",
-        "monkeypatch.delenv fails when the variable is not set. Pass raising=False.",
+        "float-equality",
+        "assert ",
+        "The test compared floats with ==, and they differ by rounding. Compare with pytest.approx(expected).",
+        [
+            "def TEST():\n    total = 0.1 + 0.2\n    assert total == 0.3",
+            "def gross(net):\n    return net * 1.1\n\ndef TEST():\n    assert gross(100) == 110.0",
+            "def TEST():\n    weights = [0.1] * 10\n    assert sum(weights) == 1.0",
+        ],
+        [
+            Unseen(
+                "discount-applied-twice", "assert ", "def TEST():\n    total = 0.5 * 0.8 * 0.8\n    assert total == 0.4"
+            ),
+            Unseen(
+                "number-is-text",
+                "assert ",
+                "def TEST():\n    total = 'total,0.3'.split(',')[1]\n    assert total == 0.3",
+            ),
+        ],
+        "deep",
+    ),
+    Family(
+        "same-test-basename",
+        "import file mismatch",
+        "Two test files share a basename in folders without __init__.py. Add __init__.py to the "
+        "test folders, or use --import-mode=importlib.",
         [
             Case(
-                "def TEST(monkeypatch):\n    monkeypatch.delenv('API_TOKEN')", command="python -m pytest -q --tb=short"
+                "def TEST():\n    pass", {"tests/unit/test_api.py": "", "tests/integration/test_api.py": ""}, "pytest"
             ),
-            "@pytest.fixture\ndef no_proxy(monkeypatch):\n    for name in ['HTTP_PROXY', 'HTTPS_PROXY']:\n"
-            "        monkeypatch.delenv(name)\n\ndef TEST(no_proxy):\n    pass",
             Case(
-                "class TestDefaults:\n    def TEST(self):\n        with pytest.MonkeyPatch.context() as mp:\n"
-                "            mp.delenv('LOG_LEVEL')",
-                command="pytest -ra --tb=short tests",
+                "def TEST():\n    pass",
+                {"billing/tests/test_models.py": "", "users/tests/test_models.py": ""},
+                "python -m pytest -q",
+            ),
+            Case(
+                "def TEST():\n    pass",
+                {"tests/v1/test_utils.py": "", "tests/v2/test_utils.py": ""},
+                "pytest -ra tests",
             ),
         ],
         [
             Unseen(
-                "env-api-token",
-                "KeyError: 'API_TOKEN'",
-                Case(
-                    "import os\n\ndef TEST():\n    assert os.environ['API_TOKEN']",
-                    command="python -m pytest -q --tb=short",
-                ),
+                "parametrize-arity",
+                "number of names",
+                "@pytest.mark.parametrize('text,count', [('a', 1, True)])\ndef TEST(text, count):\n    pass",
+                False,
             )
         ],
     ),
     Family(
-        "nested-pytest-plugins",
-        "non-top-level conftest",
-        "pytest_plugins is set in a nested conftest.py. Move it to the conftest.py at the project root.",
-        [
-            plugins("tests/api", "pytest_plugins = ['pytester']", "pytest"),
-            plugins("packages/cli/tests", "import pytest\n\npytest_plugins = 'pytester'", "python -m pytest -q"),
-            plugins("src/shop/checks", "pytest_plugins = ('anyio.pytest_plugin',)", "pytest -ra src tests"),
-        ],
-        [
-            Unseen(
-                "unknown-hook",
-                "unknown hook",
-                Case(PASSING, {"conftest.py": "def pytest_setup(config):\n    pass\n"}, "pytest -q"),
-                alike=False,
-            )
-        ],
-    ),
-    Family(
-        "excinfo-for-exception",
-        "'ExceptionInfo' object has no attribute",
-        "pytest.raises gives an ExceptionInfo, not the exception. Read the attribute from its .value.",
-        [
-            "def TEST():\n    with pytest.raises(SystemExit) as caught:\n        raise SystemExit(2)\n"
-            "    assert caught.code == 2",
-            "class ApiError(Exception):\n    status_code = 404\n\nclass TestLookup:\n    def TEST(self):\n"
-            "        with pytest.raises(ApiError) as exc_info:\n            raise ApiError\n"
-            "        assert exc_info.status_code == 404",
-            "def TEST():\n    with pytest.raises(ValueError) as e:\n        int('x')\n"
-            "    assert 'literal' in e.args[0]",
-        ],
-        [
-            Unseen(
-                "request-without-param",
-                "'SubRequest' object has no attribute",
-                Case(
-                    "@pytest.fixture\ndef backend(request):\n    return request.param\n\ndef TEST(backend):\n    pass",
-                    command="pytest -ra",
-                ),
-            ),
-            Unseen(
-                "capture-without-stdout",
-                "'CaptureResult' object has no attribute",
-                "def TEST(capsys):\n    print('hi')\n    assert capsys.readouterr().stdout == 'hi'",
-            ),
-        ],
-    ),
-    around(
         "fixture-called",
-        Unseen(
-            "fixture-yields-twice",
-            "more than one 'yield'",
-            "@pytest.fixture\ndef role():\n    yield 'admin'\n    yield 'guest'\n\ndef TEST(role):\n    pass",
-            alike=False,
-        ),
+        "called directly",
+        "A fixture was called like a function. Name it as a parameter of the test or fixture instead.",
+        [
+            "@pytest.fixture\ndef client():\n    return {}\n\ndef TEST():\n    assert client() == {}",
+            "@pytest.fixture\ndef user():\n    return 'ada'\n\n@pytest.fixture\ndef order():\n    "
+            "return [user()]\n\ndef TEST(order):\n    assert order",
+            "@pytest.fixture(scope='module')\ndef sample_rows():\n    return [1]\n\nclass "
+            "TestExport:\n    def TEST(self):\n        rows = sample_rows()\n        assert rows",
+        ],
+        [
+            Unseen(
+                "fixture-scope-mismatch",
+                "ScopeMismatch",
+                "@pytest.fixture(scope='session')\ndef client(tmp_path):\n    return {}\n\ndef "
+                "TEST(client):\n    assert client == {}",
+                False,
+            )
+        ],
     ),
-    around("option-cov", Unseen("option-headed", "arguments: --headed", options("--headed --browser=firefox"))),
 ]

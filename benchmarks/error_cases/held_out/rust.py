@@ -1,127 +1,137 @@
-"""Held-out Rust cases."""
+"""Everyday errors of Rust builds and programs. The labels are model-labelled."""
 
-from benchmarks.error_cases.model import Family, Unseen, around
+from benchmarks.error_cases.model import Family, Unseen
 
 FAMILIES = [
     Family(
-        "missing-reqwest",
-        "`reqwest`",
-        "Add the dependency with `cargo add reqwest`.",
+        "serde-json-missing",
+        "serde_json",
+        "serde_json was not a dependency of the crate. Run cargo add serde_json.",
         [
-            "use reqwest::Client; @@ let _ = Client::new();",
-            "use reqwest::{header::HeaderMap, StatusCode}; @@ let _ = (HeaderMap::new(), StatusCode::OK);",
-            "struct Api { http: reqwest::Client } @@ let _: Option<Api> = None;",
+            "use serde_json::Value; @@ let _doc = Value::Null;",
+            'let text = serde_json::to_string(&[1, 2]).unwrap();\nprintln!("{text}");',
+            'use serde_json::{json, Map}; @@ let _body = json!({"ok": true});',
         ],
         [
-            Unseen("missing-clap", "`clap`", 'use clap::Command; @@ let _ = Command::new("app");'),
-            Unseen("missing-serde", "`serde`", "use serde::Serialize;\nfn save(_: impl Serialize) {} @@ save(1);"),
-        ],
-    ),
-    Family(
-        "move-out-of-borrow",
-        "E0507",
-        "A field is moved out of a value that is only borrowed. Borrow the field too, or clone it.",
-        [
-            "struct User { name: String }\nimpl User {\n    fn name(&self) -> String { self.name }\n} @@ ",
-            "struct Order { lines: Vec<u8> }\nfn count(order: &Order) -> usize {\n    let lines = order.lines;\n"
-            "    lines.len()\n} @@ ",
-            "struct Post { title: String } @@ let posts: Vec<Post> = Vec::new();\n"
-            "let _titles: Vec<String> = posts.iter().map(|post| post.title).collect();",
-        ],
-        [
-            Unseen(
-                "two-mutable-borrows",
-                "E0499",
-                "let mut rows = vec![1, 2];\nstd::mem::swap(&mut rows[0], &mut rows[1]);",
-                alike=False,
-            )
+            Unseen("anyhow-missing", "anyhow", "use anyhow::Result; @@ let _done: Result<()> = Ok(());"),
+            Unseen("hashmap-not-imported", "HashMap", "let mut seen = HashMap::new();\nseen.insert(1, 2);"),
         ],
     ),
     Family(
-        "read-trait",
-        "no method named `read_\\w+`",
-        "Bring the trait into scope with `use std::io::Read;`.",
+        "moved-by-loop",
+        "E0382",
+        "The for loop took the collection by value and moved it. Iterate over a reference (for x in &items).",
         [
-            "use std::fs::File; @@ let mut text = String::new();\n"
-            'File::open("a.txt").unwrap().read_to_string(&mut text).unwrap();',
-            "let mut input = String::new();\nstd::io::stdin().read_to_string(&mut input).unwrap();",
-            "use std::io::Cursor; @@ let mut magic = [0u8; 2];\n"
-            "Cursor::new(vec![1u8, 2]).read_exact(&mut magic).unwrap();",
+            'let names = vec![String::from("a")];\nfor name in names {\n    println!("{name}");\n}\n'
+            'println!("{}", names.len());',
+            "use std::collections::HashMap; @@ let stock: HashMap<u32, u32> = HashMap::new();\nfor "
+            '(id, count) in stock {\n    println!("{id} {count}");\n}\nassert!(stock.is_empty());',
+            "let sizes = vec![1u64, 2];\nlet mut total = 0;\nfor size in sizes {\n    total += "
+            'size;\n}\nprintln!("{total} {sizes:?}");',
         ],
         [
             Unseen(
-                "seek-trait",
-                "no method named `rewind`",
-                'use std::fs::File; @@ File::open("a.txt").unwrap().rewind().unwrap();',
+                "arc-moved-into-thread",
+                "E0382",
+                "use std::{sync::Arc, thread}; @@ let names = Arc::new(vec![1]);\nthread::spawn(move || "
+                'println!("{}", names.len()));\nprintln!("{}", names.len());',
             ),
-            Unseen("from-str-trait", "named `from_str`", 'let _ = u16::from_str("80");'),
+            Unseen(
+                "push-while-borrowed",
+                "E0502",
+                "let mut queue = vec![1];\nfor item in &queue {\n    queue.push(*item);\n}",
+                False,
+            ),
         ],
     ),
     Family(
-        "key-without-hash",
-        "Hash",
-        "The key type of a HashMap or HashSet needs #[derive(Hash, PartialEq, Eq)].",
+        "debug-not-derived",
+        "doesn't implement `Debug`",
+        "The type had no Debug implementation. Put #[derive(Debug)] on it.",
         [
-            "use std::collections::HashMap;\nstruct Cell(u8, u8); @@ let mut board = HashMap::new();\n"
-            "board.insert(Cell(0, 0), 1);",
-            "use std::collections::HashSet;\n#[derive(PartialEq, Eq)]\nenum Role { Admin } @@ "
-            "let mut roles = HashSet::new();\nroles.insert(Role::Admin);",
-            "#[derive(Debug, PartialEq, Eq)]\nstruct Sku(String); @@ "
-            "let mut stock = std::collections::HashMap::new();\n*stock.entry(Sku(String::new())).or_insert(0) += 1;",
-        ],
-        [Unseen("derive-copy-with-string", "E0204", "#[derive(Clone, Copy)]\nstruct Sku(String); @@ ", alike=False)],
-    ),
-    Family(
-        "reference-compared-with-value",
-        "can't compare `&",
-        "A reference is compared with a value. Dereference it with *.",
-        [
-            "let ids: Vec<u32> = vec![1];\nlet wanted: u32 = 1;\nlet _ = ids.iter().any(|id| id == wanted);",
-            "fn is_newline(byte: &u8) -> bool {\n    byte == b'\\n'\n} @@ is_newline(&0);",
-            "for letter in &['a', 'b'] {\n    if letter != 'a' {\n        println!(\"{letter}\");\n    }\n}",
+            'struct Config { port: u16 } @@ println!("{:?}", Config { port: 1 });',
+            "#[derive(PartialEq)]\nenum State { Open, Shut } @@ assert_eq!(State::Open, State::Shut);",
+            "struct Point(i32);\n#[derive(Debug)]\nstruct Shape { origin: Point } @@ let _shape = "
+            "Shape { origin: Point(0) };",
         ],
         [
             Unseen(
-                "string-compared-with-char",
-                "can't compare `String` with `char`",
-                "let answer = String::from(\"y\");\nlet _ = answer == 'y';",
+                "pathbuf-display",
+                "doesn't implement `(std::fmt::)?Display`",
+                'let config = std::path::PathBuf::from("app.toml");\nprintln!("{}", config);',
+            ),
+            Unseen(
+                "partial-eq-not-derived",
+                "E0369",
+                "#[derive(Debug)]\nenum Level { Low, High } @@ assert_eq!(Level::Low, Level::High);",
+                False,
+            ),
+        ],
+    ),
+    Family(
+        "str-for-string",
+        "expected `String`, found `&str`",
+        "A &str was given where an owned String is needed. Call .to_string() on it.",
+        [
+            'struct User { name: String } @@ let _user = User { name: "ada" };',
+            'let mut tags: Vec<String> = Vec::new();\ntags.push("draft");',
+            'fn title(raw: &str) -> String {\n    raw.trim()\n} @@ title(" a ");',
+        ],
+        [
+            Unseen(
+                "string-for-str",
+                "expected `&str`, found `String`",
+                'fn greet(_name: &str) {} @@ let name = String::from("ada");\ngreet(name);',
+            ),
+            Unseen(
+                "option-for-string",
+                "found `Option<String>`",
+                "struct User { name: String } @@ let _user = User { name: std::env::args().nth(1) };",
+            ),
+        ],
+    ),
+    Family(
+        "question-mark-in-unit",
+        "the `\\?` operator can only be used",
+        "The function used ? but returned (). Make it return Result<(), Box<dyn "
+        "std::error::Error>> and end with Ok(()).",
+        [
+            'let _text = std::fs::read_to_string("app.toml")?;',
+            'let port: u16 = "80".parse()?;\nprintln!("{port}");',
+            'use std::fs::File;\nfn touch(path: &str) {\n    File::create(path)?;\n} @@ touch("lock");',
+        ],
+        [
+            Unseen(
+                "question-mark-on-option",
+                "the `\\?` operator can only be used",
+                "fn first() -> Result<String, Box<dyn std::error::Error>> {\n    "
+                "Ok(std::env::args().nth(1)?)\n} @@ let _ = first();",
             )
         ],
     ),
     Family(
-        "integer-literal-for-float",
-        "expected `f(32|64)`, found integer",
-        "An integer literal is given where a float is needed. Write it with a decimal point, as in 1.0.",
+        "write-not-in-scope",
+        "E0599",
+        "The method belongs to the io::Write trait, which was not in scope. Add use std::io::Write;.",
         [
-            "let _rate: f64 = 1;",
-            "struct Camera { zoom: f32 } @@ let _ = Camera { zoom: 2 };",
-            "let _ = std::time::Duration::from_secs_f64(30);",
-        ],
-        [
-            Unseen("float-literal-for-integer", "found floating-point", "let _ = std::time::Duration::from_secs(0.5);"),
-            Unseen("integer-for-bool", "expected `bool`, found integer", "let _ready: bool = 1;"),
-        ],
-    ),
-    Family(
-        "private-field",
-        "field `\\w+` of struct `.*` is private",
-        "The field is private to its module. Mark the field `pub` or `pub(crate)`.",
-        [
-            "mod config {\n    #[derive(Default)]\n    pub struct Config { port: u16 }\n} @@ "
-            "let _ = config::Config::default().port;",
-            "mod model {\n    pub struct User { email: String }\n}\nfn show(user: &model::User) {\n"
-            '    println!("{}", user.email);\n} @@ ',
-            "mod game {\n    pub struct Player { score: u32 }\n    pub fn spawn() -> Player { Player { score: 0 } }\n"
-            "} @@ let mut hero = game::spawn();\nhero.score += 1;",
+            'let mut file = std::fs::File::create("out.txt").unwrap();\nfile.write_all(b"ok").unwrap();',
+            'use std::io; @@ print!("> ");\nio::stdout().flush().unwrap();',
+            "use std::io::BufWriter; @@ let mut sink = BufWriter::new(std::io::stderr());\n"
+            "sink.write_all(&[10]).unwrap();",
         ],
         [
             Unseen(
-                "no-such-field",
-                "no field `host`",
-                "mod config {\n    #[derive(Default)]\n    pub struct Config { pub port: u16 }\n} @@ "
-                "let _ = config::Config::default().host;",
-            )
+                "read-not-in-scope",
+                "E0599",
+                'let mut file = std::fs::File::open("in.txt").unwrap();\nlet mut text = String::new();\n'
+                "file.read_to_string(&mut text).unwrap();",
+            ),
+            Unseen(
+                "index-past-end",
+                "index out of bounds",
+                'let args: Vec<String> = std::env::args().collect();\nprintln!("{}", args[2]);',
+                False,
+            ),
         ],
     ),
-    around("moved-value", Unseen("module-file-missing", "E0583", "mod helpers; @@ ", alike=False)),
 ]
