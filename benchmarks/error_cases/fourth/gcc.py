@@ -1,4 +1,4 @@
-"""Held-out C and C++ cases."""
+"""More C and C++ cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 

@@ -1,4 +1,4 @@
-"""Held-out Go cases."""
+"""More Go cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen
 

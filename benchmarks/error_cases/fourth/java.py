@@ -1,4 +1,4 @@
-"""Held-out Java cases."""
+"""More Java cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 

@@ -1,4 +1,4 @@
-"""Held-out Node cases."""
+"""More Node cases."""
 
 from benchmarks.error_cases.model import Case, Family, Files, Unseen, around
 from benchmarks.error_cases.node import esm

@@ -1,4 +1,4 @@
-"""Held-out pytest cases."""
+"""More pytest cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 from benchmarks.error_cases.pytest import PASSING, options, strict

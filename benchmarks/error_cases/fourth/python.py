@@ -1,4 +1,4 @@
-"""Held-out Python cases."""
+"""More Python cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 

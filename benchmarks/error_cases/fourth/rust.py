@@ -1,4 +1,4 @@
-"""Held-out Rust cases."""
+"""More Rust cases."""
 
 from benchmarks.error_cases.model import Family, Unseen, around
 

@@ -1,4 +1,4 @@
-"""Held-out shell cases."""
+"""More shell cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 from benchmarks.error_cases.shell import repo

@@ -1,4 +1,4 @@
-"""Held-out TypeScript cases."""
+"""More TypeScript cases."""
 
 from benchmarks.error_cases.model import Case, Family, Unseen, around
 from benchmarks.error_cases.tsc import package
