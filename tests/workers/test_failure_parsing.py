@@ -56,6 +56,17 @@ def test_each_tool_is_read_through_colour_and_prefixes(prefix):
         ("ImportError: No module named 'yaml'", "ImportError: No module named 'numpy'", False),
         ("OSError: cannot open /srv/conf.yaml", "OSError: cannot open /srv/key.pem", False),
         ("OSError: connect to 127.0.0.1:5432 refused", "OSError: connect to 127.0.0.1:6379 refused", False),
+        ("AssertionError: assert 0.30000000000000004 == 0.3", "AssertionError: assert 110.00000000000001 == 110", True),
+        (
+            "AssertionError: assert 0.30000000000000004 == 0.3",
+            "AssertionError: assert 0.32000000000000006 == 0.4",
+            False,
+        ),
+        (
+            "ValueError: could not convert string to float: '4 '",
+            "ValueError: could not convert string to float: 'id'",
+            False,
+        ),
         ("HTTPError: HTTP Error 404", "HTTPError: HTTP Error 503", False),
     ],
 )

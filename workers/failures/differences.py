@@ -28,7 +28,7 @@ EXPLANATION_WORDS = 5
 SHORTEST_PART = 4
 
 _QUOTED = re.compile(r"(?<!\w)'([^']*)'(?!\w)")
-_MASK = r"<(?:n|id|time|address|place|name|file|fraction|path_\w+)>"
+_MASK = r"<(?:n|id|time|address|place|name|file|fraction|padded|one|path_\w+)>"
 _TOKEN = re.compile(rf"{_MASK}|(?<!\w)--?[A-Za-z][\w-]*|[\w$]+|[&*]|\[\]")
 _WHOLE_TOKEN = re.compile(rf"{_MASK}|[\w$@-]+(?:[./:+]+[\w$@-]+)*")
 _SIGNS = re.compile(r"[!-/:-@\[-^{-~\ufeff]*|\.[a-z]{1,4}")
@@ -72,6 +72,8 @@ class Difference:
     wording: frozenset[str] = frozenset()
     # A fix that speaks of mocks speaks of the sought error's `Mock` as much as of the known one's `MagicMock`.
     sought_terms: frozenset[str] = frozenset()
+    # A fix that names these, which only the sought error has, is about both errors.
+    sought_names: frozenset[str] = frozenset()
 
     @property
     def depends_on_the_fix(self) -> bool:
@@ -80,6 +82,10 @@ class Difference:
     def lets_through(self, fix: Fix) -> bool:
         changed = (fix.code_change or "").splitlines()
         said = " ".join([fix.description, fix.commands or "", *brought(changed, "+"), *brought(changed, "-")])
+        if self.sought_names and all(
+            re.search(rf"\b{re.escape(name)}\b", fix.description) for name in self.sought_names
+        ):
+            return True
         if any(_is_named(name, said, self.sought_terms) for name in self.peculiar):
             return False
         if self.subjects and not _names_any(said, self.subjects):
@@ -124,6 +130,9 @@ def difference_between(sought: str, known: str, *, same_type: bool) -> Differenc
     is_diagnosis = len(words) >= LONG_WORDING and (names_a_flag or not is_about_a_name)
     if not is_diagnosis and _types_differ(ours, theirs, anchors, is_about_a_name):
         return None
+    sought_names = _texts(ours, Kind.NAME)
+    if not sought_names & (wordings.BUILT_IN | peculiar) and not any(map(str.islower, sought_names)):
+        difference = replace(difference, sought_names=sought_names)
     if any(lacking) and _texts(names, Kind.NAME):
         return replace(difference, subjects=subjects) if subjects else None
     return replace(difference, wording=words | anchors) if is_about_a_name else difference

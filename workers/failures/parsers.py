@@ -46,6 +46,10 @@ def parse(output: str) -> Failure:
     found = next(failure for parser in _PARSERS if (failure := parser(text)))
     if found.type == "SystemExit":
         found = replace(found, message=_group(r"^\S+: error: (unrecognized arguments|.*)", text) or found.message)
+    # A file that is to be written need not exist, so it is its folder that is missing.
+    calls = " ".join([found.source, *(frame.function or "" for frame in found.frames[:3])])
+    if "no such file or directory" in found.message.lower() and _first(_WRITING, calls):
+        found = replace(found, message=f"{found.message}, when writing")
     message = " ".join(found.message.split())[:LONGEST_MESSAGE]
     return replace(found, message=message, frames=found.frames[:MOST_FRAMES], source=found.source.strip()[:200])
 
@@ -57,7 +61,7 @@ def shows_failure(output: str) -> bool:
         return False
     failure = parse(text)
     if failure.language == "shell":
-        return failure.type in ("CommandNotFound", "Crash", "SyntaxError", "MakeError") or bool(
+        return failure.type in (*_SHELL_MESSAGES, "Crash", "SyntaxError", "MakeError") or bool(
             _first(_SHELL_PLACE, text)
         )
     return failure.language != GENERAL or failure.type != "Error" or bool(_first(_LAST_WORDS, text))
@@ -102,6 +106,7 @@ _LAST_WORDS = (
     r"^(?:error|fatal|ERROR): |^make.*\*\*\*|BUILD FAIL|^test result: FAILED|^FAIL\b|^FAILED \("
     r"|^# fail [1-9]|^npm (?:ERR!|error)"
 )
+_WRITING = r"""(?i)write|append|\bto_(?:csv|json|parquet)|savefig|FileHandler|['"][wax]b?['"]"""
 _LINE = r"(?P<line>\d{1,8})"
 _PYTHON_ERROR = r"(?P<type>[A-Za-z_][\w.]*)(?:: (?P<message>.*))?$"
 _PYTHON_FRAME = rf'^[E |]*File "(?P<file>[^"\n]+)", line {_LINE}(?:, in (?P<function>.+))?(?:\n[E|]? +(?P<code>\S.*))?'
@@ -277,6 +282,8 @@ def _c(text: str) -> Failure | None:
 
 
 _SHELL_ERRORS = {
+    "LineEndings": r"(\\r)['’]?: (?:command not found|No such file)|(\^M): bad interpreter",
+    "UnsetVariable": r"(\w+): (?:unbound variable|parameter not set)$",
     "CommandNotFound": r"([^\s:]+): (?:command )?not found$|command not found: (\S+)"
     r"|^(?:make.*|\S*env): ['‘]?([\w.+-]+)['’]?: No such",
     "PermissionError": r"(.*Permission denied.*)",
@@ -287,8 +294,13 @@ _SHELL_ERRORS = {
     "OutOfMemory": r"(?i)(.*(?:out of memory|cannot allocate memory).*)",
     "Crash": r"(Segmentation fault|Bus error|Floating point exception|stack smashing detected)",
     "SyntaxError": r"(?i)^\S+: (?:-c: )?(?:line )?\d+: "
-    r"(syntax error.*|unexpected EOF.*|.*bad substitution|.*unbound variable)",
+    r"(syntax error.*|unexpected EOF.*|.*bad substitution)",
     "MakeError": r"\*\*\* ((?:No rule|No targets|missing separator).*?)(?:, needed by.*|\.  Stop\.)?$",
+}
+_SHELL_MESSAGES = {
+    "CommandNotFound": "'{}': command not found",
+    "LineEndings": "the script's lines end in a carriage return",
+    "UnsetVariable": "the variable '{}' is not defined",
 }
 # What a tool says around an error, which only tells that there was one.
 _EPILOGUES = (
@@ -307,8 +319,7 @@ def _shell(text: str) -> Failure | None:
         return None
     _, name, match = min(found, key=lambda each: text.count("\n", 0, each[0]))
     said = next(filter(None, match.groups()), "")
-    message = f"'{said}': command not found" if name == "CommandNotFound" else _pattern(_SHELL_PLACE).sub("", said)
-    return Failure("shell", name, message)
+    return Failure("shell", name, _SHELL_MESSAGES.get(name, "{}").format(_pattern(_SHELL_PLACE).sub("", said)))
 
 
 def _general(text: str) -> Failure:

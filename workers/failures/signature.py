@@ -1,8 +1,10 @@
 """What makes an error the error that it is, wherever and whenever it happens."""
 
 import hashlib
+import math
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mindbus.workers.failures.parsers import Failure
 from mindbus.workers.failures.wordings import essence_of, kind_of, only_compares
@@ -67,7 +69,9 @@ def signature_of(failure: Failure, command: str = "") -> Signature:
     subjects = _subjects(template)
     function = (failure.own_frame and failure.own_frame.function) or ""
     is_of_its_code = _is_of_its_code(failure, template)
-    if is_of_its_code:
+    if _is_rounding(failure.message) and failure.type in _OF_ITS_OWN_CODE:
+        template, subjects = "rounding", []
+    elif is_of_its_code:
         subjects = [templated(failure.source) or function or command]
     elif _is_mute(failure, template):
         subjects = [failure.frames[0].function or ""]
@@ -83,7 +87,12 @@ def _is_of_its_code(failure: Failure, template: str) -> bool:
             not template and failure.type in _SAYING_NOTHING
         )
     # A rounding error, and what a library asserts, are the same in any code.
-    return only_compares(template) and not is_of_a_library and "<fraction>" not in template
+    return only_compares(template) and not is_of_a_library and not _is_rounding(failure.message)
+
+
+def _is_rounding(message: str) -> bool:
+    numbers = [float(each) for each in re.findall(r"(?<![\w.])\d{1,30}(?:\.\d+)?", message)]
+    return any(one != other and math.isclose(one, other) for one, other in pairwise(numbers))
 
 
 def _is_mute(failure: Failure, template: str) -> bool:

@@ -23,6 +23,7 @@ _REWORDINGS = [
         # The data that was refused, and the place where it stood, are another in every project.
         (r", '.*'(?:\.\.\.)?(?= is not valid JSON)", ""),
         (rf"({_REFUSING})'-?\d+[.,]\d+'", r"\1<fraction>"),
+        (rf"({_REFUSING})'(?: [^']*|[^']*(?: |\\[rn]))'", r"\1<padded>"),
         (rf"({_REFUSING})'[^']+'", r"\1<name>"),
         (r"^\S+\.py::\S+: | \[with .*\]|(?<=Duplicate key ).*|(?<=with url: )\S+", ""),
         # A file's first bytes say which format it has instead.
@@ -39,6 +40,12 @@ _REWORDINGS = [
         (r"(std::\w+)<.*?>+(?=[':&* ])", r"\1"),
         (r"^'[^']*'( doesn't implement)", r"<name>\1"),
         (r"^(the trait bound )'(?!f32|f64)[^']*: ", r"\1<name> '"),
+        (r"(?<=statement uses )1, and there are \d+ supplied", "<one>"),
+        (r"^'coroutine' object .*", "a coroutine is used in place of its result"),
+        (
+            r"(?:invalid (?:source|target) release: |release version )(\d+)(?: not supported)?$",
+            r"version \1 is too new",
+        ),
         (r"^(?:\./\S+|\S+\.sh): Permission denied", "script is not executable: Permission denied"),
         (r"(load main class|assignment mismatch: .* but) [\w.$]+", r"\1 <name>"),
         (r"^\S+ (has been compiled by)", r"<name> \1"),
