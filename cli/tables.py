@@ -187,7 +187,7 @@ def print_fields(reply: Fields) -> None:
         is_blank = value in (None, [], {}) or (name.endswith("omitted") and not value)
         if not is_blank and name not in {"warnings", "content", *tables}:
             grid.add_row(_HEADINGS.get(name, name.replace("_", " ")), Text(as_text(name, value)))
-    console.print(grid)
+    console.print(grid if grid.row_count or tables or "content" in reply else Text("Nothing found.", style="dim"))
     if "content" in reply:
         console.print(Text("\n" + safe(reply["content"])), soft_wrap=True)
     for name, items in tables.items():

@@ -103,4 +103,7 @@ def _server(session: Session) -> str:
         raise Unavailable(" ".join(dict.fromkeys(problems)))
     if set_aside := sum(projection["set_aside_count"] for projection in report["projections"]):
         raise Caution(f"{set_aside} events were set aside. See `mindbus status`.")
+    # The warnings of a Redis that is not the home's own have a check to themselves.
+    if report["warnings"] and report["redis"] == "embedded":
+        raise Caution(" ".join(report["warnings"]))
     return f"running, {report['log_length']:,} events in the log"
