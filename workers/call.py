@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
@@ -147,6 +147,10 @@ class Call:
                 return
         with serving.past.snapshot(self.service.log, position) as db:
             yield View(db, self.agent, is_past=True)
+
+    def storing(self, memories: int) -> AbstractContextManager[None]:
+        with self.service.projector.using() as serving:
+            return serving.indexer.expecting(memories)
 
     def commit(self, reply: type[R], decide: Callable[[Decision], R], *, part: str = "", hopeful: bool = False) -> R:
         """Decide and append, again if something relied on has changed. A retried request gets its first reply.

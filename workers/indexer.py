@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from mindbus.errors import describe
 from mindbus.home import Home
@@ -32,8 +32,8 @@ class Indexer:
         on_many_unindexed: Callable[[], None] | None = None,
     ) -> None:
         self.vectors = vectors
-        # Whether a long load is being worked off.
-        self.is_in_bulk = False
+        self._loads: list[None] = []
+        self._is_far_behind = False
         self._on_many_unindexed = on_many_unindexed
         self.problem: str | None = None
         self._home = home
@@ -44,6 +44,25 @@ class Indexer:
         self._progress = threading.Condition()
         self._flushed_at = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
+
+    @property
+    def is_in_bulk(self) -> bool:
+        """Whether a long load is being stored or worked off."""
+        return bool(self._loads) or self._is_far_behind
+
+    @property
+    def is_held_up(self) -> bool:
+        return bool(self.problem) or self._stopping.is_set()
+
+    @contextmanager
+    def expecting(self, memories: int) -> Iterator[None]:
+        """Around the storing of many memories, so that a long load is known as one from its first."""
+        self._loads += [None] * (is_long := memories >= BULK)
+        try:
+            yield
+        finally:
+            if is_long:
+                self._loads.pop()
 
     def start(self) -> None:
         self._thread.start()
@@ -68,7 +87,7 @@ class Indexer:
             self._awaited.set()
             self.wake()
         with self._progress:
-            self._progress.wait_for(lambda: has_arrived() or self.problem or self._stopping.is_set(), seconds)
+            self._progress.wait_for(lambda: has_arrived() or self.is_held_up, seconds)
         return has_arrived()
 
     def _run(self) -> None:
@@ -96,7 +115,7 @@ class Indexer:
         self._home.require_free_space()
         self.vectors.open()
         has_more = self.vectors.step()
-        self.is_in_bulk = has_more and (self.is_in_bulk or self.vectors.backlog(BULK) == BULK)
+        self._is_far_behind = has_more and (self.is_in_bulk or self.vectors.backlog(BULK) == BULK)
         self._report(None)
         if not has_more and self._on_first_catch_up:
             self._flush()

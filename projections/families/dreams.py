@@ -110,3 +110,7 @@ def totals(counted: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     for each in counted:
         phases[each["phase"]][each["action"]] += each.get("count", 1)
     return {"phases": phases, "total": sum(sum(actions.values()) for actions in phases.values())}
+
+
+def is_running(view: View) -> bool:
+    return (latest := find(view)) is not None and latest["state"] == "running"

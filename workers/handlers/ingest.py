@@ -58,11 +58,13 @@ def ingest_file(call: Call, request: IngestFile) -> Ingested:
         total = call.service.jobs.run(
             "ingest_file", read_job, call.check_interruption, allow_secrets=request.allow_secrets, **job
         )
-        with call.service.jobs.showing("ingest_file", "storing", total) as progress, output.open() as lines:
+        showing = call.service.jobs.showing("ingest_file", "storing", total)
+        with showing as progress, call.storing(total), output.open() as lines:
             for document in map(json.loads, lines):
                 if document["error"] and not path.is_dir():
                     raise InvalidInput(f"{document['path']}: {document['error']}")
-                ingestion.take(document, progress)
+                with call.storing(len(document["chunks"])):
+                    ingestion.take(document, progress)
     if path.is_dir():
         ingestion.forget_missing(path)
     return ingestion.finish()

@@ -1,6 +1,7 @@
 """Recall: wait for the vectors, rank, and record the access."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +12,7 @@ from mindbus.errors import describe
 from mindbus.families.memories import Memory
 from mindbus.families.recall import Hit, Hits, MemoriesAccessed, Recall
 from mindbus.projections import lookup
-from mindbus.projections.families import threads, triggers
+from mindbus.projections.families import dreams, threads, triggers
 from mindbus.projections.search.query import Wording
 from mindbus.projections.search.ranking import Ranked, Ranker
 from mindbus.projections.search.reranker import Reranker
@@ -28,6 +29,8 @@ VECTOR_PATIENCE_SECONDS = 5
 HOOK_PATIENCE_SECONDS = 0.2
 # A backlog longer than this will not be embedded within the patience, so recall does not wait for it.
 HOPELESS_BACKLOG = 5000
+SHORT_BACKLOG = 16
+LOOK_EVERY_SECONDS = 0.05
 MOST_AHEAD, MOST_AHEAD_CHARACTERS = 100, 20_000
 # For searches that take no min_score: below this a memory has nothing to do with the query.
 LEAST_SCORE = 0.2
@@ -117,15 +120,12 @@ def _vectors_when_ready(call: Call, serving: Serving, indexer: Indexer) -> Vecto
         needed = lookup.last_awaited_change(db, vectors.position)
     if indexer.wait_for(needed, 0):
         return vectors
-    is_awaited = vectors.backlog(HOPELESS_BACKLOG) < HOPELESS_BACKLOG
-    if indexer.is_in_bulk and vectors.is_searchable:
-        # Another agent's long load must not hold up this one, whose own few writes go ahead of it.
-        with call.view_of(serving, None) as view:
-            own = lookup.own_changes(view, vectors.position, MOST_AHEAD + 1)
-        if len(own) <= MOST_AHEAD and sum(map(len, own.values())) <= MOST_AHEAD_CHARACTERS:
-            vectors.embed_ahead(list(own.values()))
-            call.not_indexed, is_awaited = list(own), False
-    indexer.wait_for(needed if is_awaited else 0, _patience(call))
+    # The model is always waited for.
+    awaited = needed if vectors.backlog(HOPELESS_BACKLOG) < HOPELESS_BACKLOG else 0
+    deadline = time.monotonic() + _patience(call)
+    while not _goes_ahead(call, serving, indexer) and not indexer.wait_for(awaited, LOOK_EVERY_SECONDS):
+        if time.monotonic() > deadline or indexer.is_held_up:
+            break
     if indexer.wait_for(needed, 0):
         return vectors
     if not vectors.is_searchable:
@@ -135,6 +135,23 @@ def _vectors_when_ready(call: Call, serving: Serving, indexer: Indexer) -> Vecto
     count = f"{waiting:,}{' or more' * (waiting == HOPELESS_BACKLOG)}"
     call.warn(f"{count} recent memories are not embedded yet, and were searched by keywords only.")
     return vectors
+
+
+def _goes_ahead(call: Call, serving: Serving, indexer: Indexer) -> bool:
+    """Another agent's long load, or a dream, must not hold up this agent, whose own few writes are embedded first."""
+    vectors = indexer.vectors
+    if not vectors.is_searchable:
+        return False
+    with call.view_of(serving, None) as view:
+        is_dreaming = vectors.backlog(SHORT_BACKLOG) == SHORT_BACKLOG and dreams.is_running(view)
+        if not (indexer.is_in_bulk or is_dreaming):
+            return False
+        own = lookup.own_changes(view, vectors.position, MOST_AHEAD + 1)
+    if len(own) > MOST_AHEAD or sum(map(len, own.values())) > MOST_AHEAD_CHARACTERS:
+        return False
+    vectors.embed_ahead(list(own.values()))
+    call.not_indexed = list(own)
+    return True
 
 
 def _join_if_possible(call: Call, thread: str) -> None:

@@ -21,8 +21,8 @@ from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.remembering import Remembering
 
-# One append blocks Redis while it runs, so a bulk write goes in parts.
-PART_ITEMS = 200
+# Every read waits for an append to be folded, so a bulk write goes in parts.
+PART_ITEMS = 50
 PART_CHARACTERS = 1_000_000
 
 
@@ -70,9 +70,10 @@ def store(
 def remember_many(call: Call, request: RememberMany) -> BulkOutcomes:
     project = call.default_project()
     outcomes: list[BulkOutcome] = []
-    for number, part in enumerate(in_parts([_checked(call, item) for item in request.memories])):
-        call.check_interruption()
-        outcomes += call.commit(BulkOutcomes, partial(_decide_part, part, project), part=str(number))
+    with call.storing(len(request.memories)):
+        for number, part in enumerate(in_parts([_checked(call, item) for item in request.memories])):
+            call.check_interruption()
+            outcomes += call.commit(BulkOutcomes, partial(_decide_part, part, project), part=str(number))
     return BulkOutcomes(items=outcomes)
 
 
