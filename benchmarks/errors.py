@@ -1,4 +1,4 @@
-"""Does a fix reach the same error in another project, and no other? `python -m benchmarks.errors [dev|test]`"""
+"""Does a fix reach the same error in another project, and no other? `python -m benchmarks.errors [SPLIT ...]`"""
 
 import json
 import random
@@ -97,7 +97,10 @@ def hook_times() -> dict[str, list[float]]:
 
 
 if __name__ == "__main__":
-    rows = [score(split, show_misses=sys.argv[1:] == ["dev"]) for split in sys.argv[1:] or ["dev", "test"]]
+    rows = [
+        score(split, show_misses=sys.argv[1:] in (["dev"], ["everyday"]))
+        for split in sys.argv[1:] or ["dev", "everyday", "test"]
+    ]
     print_table(["Set", "Repeats", "Right fix first", "Wrong fix first", "Never seen", "Given a fix"], rows)
     if not sys.argv[1:]:
         print_timings(hook_times())

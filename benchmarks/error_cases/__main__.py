@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.error_cases import (
+    everyday,
     fourth,
     gcc,
     go,
@@ -43,6 +44,7 @@ TOOLS = [
     *second.TOOLS,
     *third.TOOLS,
     *fourth.TOOLS,
+    *everyday.TOOLS,
     *held_out.TOOLS,
 ]
 PROGRAMS = ["node", "npm", "tsc", "gcc", "g++", "make", "cmake", "rustc", "javac", "java", "go", "git", "curl", "tar"]
@@ -210,7 +212,7 @@ def main() -> None:
     out.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
     for (split, role), count in sorted(Counter((row["split"], row["role"]) for row in rows).items()):
         print(f"{split} {role}: {count}")
-    for split in ("dev", "test"):
+    for split in ("dev", "everyday", "test"):
         alike = sum(u.alike for tool in TOOLS if tool.split == split for family in tool.families for u in family.unseen)
         long = sum(row["split"] == split and len(str(row["output"]).encode()) >= 2000 for row in rows)
         print(f"{split} look-alikes among the unseen: {alike}; outputs of 2 KB or more: {long}")
