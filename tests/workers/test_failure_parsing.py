@@ -67,6 +67,11 @@ def test_each_tool_is_read_through_colour_and_prefixes(prefix):
             "ValueError: could not convert string to float: 'id'",
             False,
         ),
+        (
+            "AssertionError: assert 0.30000000000000004 == 0.3",
+            "AssertionError: assert 17000000001 == 17000000002",
+            False,
+        ),
         ("HTTPError: HTTP Error 404", "HTTPError: HTTP Error 503", False),
     ],
 )

@@ -92,7 +92,9 @@ def _is_of_its_code(failure: Failure, template: str) -> bool:
 
 def _is_rounding(message: str) -> bool:
     numbers = [float(each) for each in re.findall(r"(?<![\w.])\d{1,30}(?:\.\d+)?", message)]
-    return any(one != other and math.isclose(one, other) for one, other in pairwise(numbers))
+    # Large whole numbers are close too, as two timestamps are.
+    is_inexact = bool(re.search(r"\.\d{10}", message))
+    return is_inexact and any(one != other and math.isclose(one, other) for one, other in pairwise(numbers))
 
 
 def _is_mute(failure: Failure, template: str) -> bool:
