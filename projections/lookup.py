@@ -15,7 +15,7 @@ from mindbus.families.memories import (
 from mindbus.projections.families.knowledge import track_record
 from mindbus.projections.forgetting import layer_of
 from mindbus.projections.search.selection import Selection, label
-from mindbus.projections.view import View
+from mindbus.projections.view import FEW, View
 
 
 def find(view: View, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row | None:
@@ -113,6 +113,18 @@ def own_changes(view: View, after: int, limit: int) -> dict[int, str]:
         CROSS JOIN visible m ON m.key = mentions.memory CROSS JOIN texts ON texts.memory = m.key
         WHERE e.agent = :viewer AND e.position > :after AND +m.touched = e.position AND +kind NOT IN {UNSEARCHED_KINDS}
         LIMIT {limit:d}""",
+        after=after,
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+def latest_changes(view: View, after: int, limit: int) -> dict[int, str]:
+    """The texts, by key, of the memories that were changed last, and after a position."""
+    rows = view.rows(
+        f"""SELECT m.key, content FROM (
+            SELECT key, touched FROM memories WHERE touched > :after ORDER BY touched DESC LIMIT {FEW}
+        ) changed CROSS JOIN visible m ON m.key = changed.key CROSS JOIN texts ON texts.memory = m.key
+        WHERE +kind NOT IN {UNSEARCHED_KINDS} LIMIT {limit:d}""",
         after=after,
     )
     return {row[0]: row[1] for row in rows}

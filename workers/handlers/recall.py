@@ -30,6 +30,7 @@ HOOK_PATIENCE_SECONDS = 0.2
 # A backlog longer than this will not be embedded within the patience, so recall does not wait for it.
 HOPELESS_BACKLOG = 5000
 SHORT_BACKLOG = 16
+LATEST_AHEAD, LONGEST_AHEAD = 3, 1000
 LOOK_EVERY_SECONDS = 0.05
 MOST_AHEAD, MOST_AHEAD_CHARACTERS = 100, 20_000
 # For searches that take no min_score: below this a memory has nothing to do with the query.
@@ -147,10 +148,13 @@ def _goes_ahead(call: Call, serving: Serving, indexer: Indexer) -> bool:
         if not (indexer.is_in_bulk or is_dreaming):
             return False
         own = lookup.own_changes(view, vectors.position, MOST_AHEAD + 1)
+        # What another agent wrote after the load is no part of it.
+        latest = lookup.latest_changes(view, vectors.position, LATEST_AHEAD)
     if len(own) > MOST_AHEAD or sum(map(len, own.values())) > MOST_AHEAD_CHARACTERS:
         return False
-    vectors.embed_ahead(list(own.values()))
-    call.not_indexed = list(own)
+    ahead = own | {key: text for key, text in latest.items() if len(text) <= LONGEST_AHEAD}
+    vectors.embed_ahead(list(ahead.values()))
+    call.not_indexed = list(ahead)
     return True
 
 
