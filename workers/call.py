@@ -78,7 +78,7 @@ class Call:
         self.warnings: list[str] = []
         self.may_have_appended = False
         self.as_of: int | None = None
-        # The caller's own memories that are embedded, but that the vector index cannot find yet.
+        # Memories that were embedded ahead of their turn, but that the vector index cannot find yet.
         self.not_indexed: list[int] = []
         self._now = caller.at
         is_lengthy = operation in OPERATIONS and OPERATIONS[operation].lengthy

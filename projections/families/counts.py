@@ -33,12 +33,9 @@ table("tallies", f"{', '.join(_FACETS)}, count INTEGER, arousal INTEGER, PRIMARY
 table("ties", "name TEXT, sight TEXT, other TEXT, count INTEGER, PRIMARY KEY (name, sight, other)")
 
 
-def _facets(m: str, s: str) -> str:
-    return ", ".join(_FACETS.values()).format(m=m, s=s)
-
-
 def _tally(sign: int, m: str, s: str, source: str) -> str:
-    return f"""INSERT INTO tallies SELECT {_facets(m, s)}, {sign}, {sign} * round({m}.arousal * 1000) FROM {source}
+    facets = ", ".join(_FACETS.values()).format(m=m, s=s)
+    return f"""INSERT INTO tallies SELECT {facets}, {sign}, {sign} * round({m}.arousal * 1000) FROM {source}
     ON CONFLICT DO UPDATE SET count = count + excluded.count, arousal = arousal + excluded.arousal;"""
 
 

@@ -69,7 +69,7 @@ def signature_of(failure: Failure, command: str = "") -> Signature:
     subjects = _subjects(template)
     function = (failure.own_frame and failure.own_frame.function) or ""
     is_of_its_code = _is_of_its_code(failure, template)
-    if _is_rounding(failure.message) and failure.type in _OF_ITS_OWN_CODE:
+    if failure.type in _OF_ITS_OWN_CODE and _is_rounding(failure.message):
         template, subjects = "rounding", []
     elif is_of_its_code:
         subjects = [templated(failure.source) or function or command]
