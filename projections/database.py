@@ -80,6 +80,7 @@ class Database:
         self._writer = open_sqlite(path)
         # Each checkpoint syncs the disk on some caller's time, so they are made seldom.
         self._writer.execute("PRAGMA wal_autocheckpoint = 8000")
+        self._writer.execute("PRAGMA cache_size = -16000")
         log_id, position, layout = self._writer.execute("SELECT * FROM checkpoint").fetchone()
         self.checkpoint = Checkpoint(log_id, position)
         self.layout: str = layout
@@ -126,8 +127,7 @@ class Database:
     def _apply_together(self, entries: Sequence[Entry]) -> list[Record]:
         records = [entry.decode() for entry in entries]
         with self._advancing_to(entries[-1].position):
-            for record in records:
-                folding.apply(self._writer, record)
+            folding.apply(self._writer, records)
         return records
 
     def _set_aside(self, entry: Entry, error: Exception) -> None:

@@ -1,9 +1,10 @@
 """Events: what is appended to the log, and how a stored one is read again. See docs/formats.md."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
+
+from pydantic_core import from_json
 
 from mindbus.core.replies import Model
 
@@ -85,7 +86,7 @@ class Entry:
         kind = EVENT_TYPES.get(self.name)
         if kind is None or int(self.version) > kind.version:
             raise ValueError(f"{self.name!r} version {self.version} is unknown to this release; upgrade mindbus")
-        fields = json.loads(self.data) | json.loads(self.text or "{}")
+        fields = from_json(self.data) | from_json(self.text or "{}")
         for version in range(int(self.version), kind.version):
             fields = _UPGRADES[self.name, version](fields)
         return Record(self.position, int(self.at), self.agent, kind.model_validate(fields))

@@ -8,22 +8,21 @@ from mindbus.core.limits import ALL_SEEING
 from mindbus.core.times import from_millis
 from mindbus.families.agents import Agent, AgentRegistered, Profile, ProjectNamed
 from mindbus.projections.families import leases, tasks
-from mindbus.projections.folding import folds, table
+from mindbus.projections.folding import Run, folds, folds_runs, table
 from mindbus.projections.view import View
 
 table("agents", "id TEXT PRIMARY KEY, last_seen INTEGER, profile TEXT NOT NULL DEFAULT '{}'")
 table("projects", "repository TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE")
 
 
-@folds
-def see(db: sqlite3.Connection, record: Record, event: Event) -> None:
-    if record.agent not in ALL_SEEING:
-        db.execute(
-            """INSERT INTO agents (id, last_seen) VALUES (?, ?)
-            ON CONFLICT DO UPDATE SET last_seen = excluded.last_seen
-            WHERE excluded.last_seen > coalesce(last_seen, -1)""",
-            (record.agent, record.at),
-        )
+@folds_runs
+def see(db: sqlite3.Connection, run: Run[Event]) -> None:
+    latest = dict(sorted((record.agent, record.at) for record, _ in run if record.agent not in ALL_SEEING))
+    db.executemany(
+        """INSERT INTO agents (id, last_seen) VALUES (?, ?)
+        ON CONFLICT DO UPDATE SET last_seen = excluded.last_seen WHERE excluded.last_seen > coalesce(last_seen, -1)""",
+        latest.items(),
+    )
 
 
 @folds

@@ -10,7 +10,7 @@ from mindbus.families.failures import ErrorRepeated, Fix, FixAttempted
 from mindbus.families.memories import MemoryStored
 from mindbus.projections import records
 from mindbus.projections.families.knowledge import wilson_lower_bound
-from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.folding import Run, folds, folds_runs, key_of, table
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
 
@@ -30,10 +30,10 @@ table(
 )
 
 
-@folds
-def see(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
-    if event.kind == "error":
-        db.execute("INSERT INTO sightings VALUES (?, ?, ?)", (record.position, record.position, event.occurred_at))
+@folds_runs
+def see(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
+    errors = [(record.position, event.occurred_at) for record, event in run if event.kind == "error"]
+    db.executemany("INSERT INTO sightings VALUES (?1, ?1, ?2)", errors)
 
 
 @folds

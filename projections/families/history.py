@@ -3,11 +3,11 @@
 import sqlite3
 from typing import Any
 
-from mindbus.core.events import EVENT_TYPES, Event, Record
+from mindbus.core.events import EVENT_TYPES, Event
 from mindbus.core.times import optional_millis, parse_time, to_millis
 from mindbus.families.history import Log
 from mindbus.projections.database import checkpoint_of
-from mindbus.projections.folding import folds, table
+from mindbus.projections.folding import Run, as_json, folds_runs, table
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 
@@ -39,15 +39,19 @@ _WITHHELD = """EXISTS (
 )"""
 
 
-@folds
-def index(db: sqlite3.Connection, record: Record, event: Event) -> None:
-    db.execute(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)",
-        (record.position, event.name, record.at, record.agent, event.thread_name(), event.is_personal()),
-    )
+@folds_runs
+def index(db: sqlite3.Connection, run: Run[Event]) -> None:
     db.executemany(
-        "INSERT OR IGNORE INTO mentions SELECT ?, key FROM memories WHERE id = ?",
-        [(record.position, memory_id) for memory_id in event.memory_ids()],
+        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)",
+        [
+            (record.position, event.name, record.at, record.agent, event.thread_name(), int(event.is_personal()))
+            for record, event in run
+        ],
+    )
+    db.execute(
+        """INSERT OR IGNORE INTO mentions SELECT told.key + 0, m.key FROM json_each(?) told, json_each(told.value) named
+        CROSS JOIN memories m ON m.id = named.value AND +m.key <= told.key + 0""",
+        (as_json({record.position: event.memory_ids() for record, event in run}),),
     )
 
 

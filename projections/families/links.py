@@ -1,13 +1,12 @@
 """The graph. A link is seen by whoever sees both of its ends."""
 
-import json
 import sqlite3
 
 from mindbus.core.events import Record
 from mindbus.core.times import DAY
 from mindbus.families.links import Link, LinkRemoved, LinkSet, link_id
 from mindbus.families.recall import MemoriesAccessed
-from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.folding import Run, UnknownMemory, as_json, folds, folds_runs, key_of, keys_of, table
 from mindbus.projections.view import View
 
 # An unused link has half its weight after this long.
@@ -35,23 +34,32 @@ table(
 )
 
 
-@folds
-def set_link(db: sqlite3.Connection, record: Record, event: LinkSet) -> None:
-    ends = key_of(db, event.source_id), key_of(db, event.target_id)
-    db.execute(
+@folds_runs
+def set_links(db: sqlite3.Connection, run: Run[LinkSet]) -> None:
+    keys = keys_of(db, [end for _, event in run for end in (event.source_id, event.target_id)])
+    rows = []
+    for record, event in run:
+        for end in (event.source_id, event.target_id):
+            if keys.get(end, record.position) >= record.position:
+                raise UnknownMemory(end)
+        ends = keys[event.source_id], keys[event.target_id]
+        rows.append(
+            (
+                *ends,
+                event.link_type,
+                event.weight,
+                record.at,
+                record.agent,
+                event.evidence,
+                int(event.automatic),
+                event.relation,
+            )
+        )
+    db.executemany(
         """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET weight = excluded.weight,
         used_at = excluded.used_at, agent = excluded.agent, automatic = excluded.automatic,
         evidence = coalesce(excluded.evidence, evidence), relation = coalesce(excluded.relation, relation)""",
-        (
-            *ends,
-            event.link_type,
-            event.weight,
-            record.at,
-            record.agent,
-            event.evidence,
-            event.automatic,
-            event.relation,
-        ),
+        rows,
     )
 
 
@@ -64,10 +72,7 @@ def remove_link(db: sqlite3.Connection, record: Record, event: LinkRemoved) -> N
 @folds
 def strengthen(db: sqlite3.Connection, record: Record, event: MemoriesAccessed) -> None:
     if len(event.ids) > 1:
-        (keys,) = db.execute(
-            "SELECT json_group_array(m.key) FROM json_each(?) wanted CROSS JOIN memories m ON m.id = wanted.value",
-            (json.dumps(event.ids),),
-        ).fetchone()
+        keys = as_json(list(keys_of(db, event.ids).values()))
         gap = f"max(iif(automatic, {AUTOMATIC_CEILING}, 1) - {_WEIGHT_NOW}, 0)"
         db.execute(
             f"""UPDATE links SET weight = {_WEIGHT_NOW} + {HEBBIAN_RATE} * {gap}, used_at = :now

@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from mindbus.core.events import Record
@@ -18,7 +19,7 @@ from mindbus.families.memories import (
     MemoryUpdated,
 )
 from mindbus.families.records import MemoryMarked
-from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.folding import Run, folds, folds_runs, key_of, table
 from mindbus.projections.search import keywords
 from mindbus.projections.search.phrases import name_key
 from mindbus.projections.search.selection import label
@@ -77,30 +78,39 @@ LABELLED_DETAILS = (
 NAMING_DETAILS = ("names", "topic")
 # A repeat changes no detail but these, and only upwards.
 _RAISED = frozenset({"confidence", "trust"})
+_ADD_LABEL = "INSERT INTO labels VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET is_lent = 0"
+_AS_STORED = (
+    *("id", "kind", "memory_type", "audience", "project", "thread"),
+    *("salience", "occurred_at", "fingerprint", "valence", "arousal", "status"),
+)
+_as_stored = attrgetter(*_AS_STORED)
 
 
-@folds
-def store(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
-    key = record.position
-    db.execute(
-        """INSERT INTO memories VALUES (:key, :id, :kind, :memory_type, :owner, :audience, :key, :project, :thread,
-        :salience, :occurred_at, :at, :at, NULL, :fingerprint, :key, :valence, :arousal,
-        coalesce(:author, :owner), :status, NULL, 0, 0, NULL)""",
-        vars(event) | {"key": key, "owner": record.agent, "at": record.at},
+@folds_runs
+def store(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
+    db.executemany(
+        f"""INSERT INTO memories (key, audience_since, touched, created_at, updated_at, owner, author, archived, locked,
+        {", ".join(_AS_STORED)}) VALUES (?1, ?1, ?1, ?2, ?2, ?3, coalesce(?4, ?3), 0, 0{", ?" * len(_AS_STORED)})""",
+        [(record.position, record.at, record.agent, event.author, *_as_stored(event)) for record, event in run],
     )
-    db.execute(
-        "INSERT INTO texts VALUES (?, ?, ?, ?, ?)",
-        (
-            key,
-            event.content,
-            json.dumps(event.tags),
-            json.dumps(event.concepts),
-            json.dumps(event.details) if event.details else None,
-        ),
+    db.executemany(
+        "INSERT INTO texts VALUES (?, ?, ?, ?, nullif(?, '{}'))",
+        [
+            (
+                record.position,
+                event.content,
+                json.dumps(event.tags),
+                json.dumps(event.concepts),
+                json.dumps(event.details or {}),
+            )
+            for record, event in run
+        ],
     )
-    if event.kind not in UNSEARCHED_KINDS:
-        keywords.add(db, key, event.content, event.tags)
-    _add_occurrence(db, key, record.agent, event)
+    _add_occurrences(db, [(record.position, record.agent, event) for record, event in run])
+    keywords.add(
+        db,
+        [(record.position, event.content, event.tags) for record, event in run if event.kind not in UNSEARCHED_KINDS],
+    )
 
 
 @folds
@@ -113,7 +123,7 @@ def repeat(db: sqlite3.Connection, record: Record, event: MemoryRepeated) -> Non
         known = _details_of(db, key)
         raised = {name: max(known[name], event.details[name]) for name in known.keys() & event.details.keys() & _RAISED}
         _write_details(db, key, event.details | known | raised)
-    _add_occurrence(db, key, record.agent, event)
+    _add_occurrences(db, [(key, record.agent, event)])
     db.execute(
         "UPDATE memories SET salience = max(salience, ?), archived = 0, touched = ? WHERE key = ?",
         (event.salience or 0, record.position, key),
@@ -251,21 +261,21 @@ def _detail_labels(details: dict[str, Any] | None) -> list[str]:
     ]
 
 
-def _add_occurrence(db: sqlite3.Connection, key: int, agent: str, event: MemoryStored | MemoryRepeated) -> None:
-    facets = [
-        ("agent", event.author or agent),
-        ("project", event.project),
-        ("thread", event.thread),
-        *(("tag", t) for t in event.tags),
-    ]
-    _add_labels(db, key, [label(facet, value) for facet, value in facets if value] + _detail_labels(event.details))
-    db.execute("INSERT OR REPLACE INTO occurrences VALUES (?, ?, 0)", (key, event.occurred_at))
+def _add_occurrences(db: sqlite3.Connection, said: Sequence[tuple[int, str, MemoryStored | MemoryRepeated]]) -> None:
+    db.executemany(_ADD_LABEL, [(key, each) for key, agent, event in said for each in _labels_of(event, agent)])
+    db.executemany(
+        "INSERT OR REPLACE INTO occurrences VALUES (?, ?, 0)", [(key, event.occurred_at) for key, _, event in said]
+    )
+
+
+def _labels_of(event: MemoryStored | MemoryRepeated, agent: str) -> list[str]:
+    facets = [("agent", event.author or agent), ("project", event.project), ("thread", event.thread)]
+    facets += [("tag", tag) for tag in event.tags]
+    return [label(facet, value) for facet, value in facets if value] + _detail_labels(event.details)
 
 
 def _add_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:
-    db.executemany(
-        "INSERT INTO labels VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET is_lent = 0", [(key, each) for each in labels]
-    )
+    db.executemany(_ADD_LABEL, [(key, each) for each in labels])
 
 
 def _remove_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:

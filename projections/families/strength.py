@@ -6,7 +6,7 @@ import sqlite3
 from mindbus.core.events import Record
 from mindbus.families.memories import MemoryRepeated, MemoryStored
 from mindbus.families.recall import MemoriesAccessed
-from mindbus.projections.folding import folds, table
+from mindbus.projections.folding import Run, folds, folds_runs, table
 from mindbus.projections.forgetting import ACCESSES_TO_LONG_TERM, USE_WEIGHTS, Trace, first_layer
 
 IS_LONG_TERM = f"(layer = 'long_term' OR access_count - settled_count >= {ACCESSES_TO_LONG_TERM})"
@@ -20,14 +20,14 @@ table(
 )
 
 
-@folds
-def begin(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
-    # A memory of last year is a year old, even if it is written down today.
-    trace = Trace.begin(min(event.occurred_at, record.at), event.salience)
-    db.execute(
-        "INSERT INTO strength VALUES (?, ?, 0, ?, ?, ?, 0)",
-        (record.position, first_layer(event.memory_type, event.salience), *_stored(trace)),
-    )
+@folds_runs
+def begin(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
+    rows = []
+    for record, event in run:
+        # A memory of last year is a year old, even if it is written down today.
+        trace = Trace.begin(min(event.occurred_at, record.at), event.salience)
+        rows.append((record.position, first_layer(event.memory_type, event.salience), *_stored(trace)))
+    db.executemany("INSERT INTO strength VALUES (?, ?, 0, ?, ?, ?, 0)", rows)
 
 
 @folds

@@ -8,7 +8,7 @@ from typing import Any
 from mindbus.core.events import Record
 from mindbus.core.times import DAY, EPOCH, HOUR, from_millis, to_millis
 from mindbus.families.memories import MemoryStored, MemoryUpdated
-from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.folding import Run, as_json, folds, folds_runs, key_of, table
 from mindbus.projections.search.periods import periods_in
 from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, gist_of, statement_of
 from mindbus.projections.search.selection import EARLIEST, LATEST
@@ -39,21 +39,25 @@ _TEXT_COLUMNS = (
 )
 
 
-@folds
-def place(db: sqlite3.Connection, record: Record, event: MemoryStored) -> None:
-    key = sitting = record.position
-    previous = None
-    if event.thread:
-        end = db.execute("SELECT memory, sitting, at FROM thread_ends WHERE thread = ?", (event.thread,)).fetchone()
-        if end and abs(event.occurred_at - end[2]) < LONGEST_PAUSE:
-            previous, sitting = end[:2]
-            db.execute("UPDATE traits SET following = ? WHERE memory = ?", (key, previous))
-        db.execute(
-            "INSERT OR REPLACE INTO thread_ends VALUES (?, ?, ?, ?)", (event.thread, key, sitting, event.occurred_at)
+@folds_runs
+def place(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
+    threads = as_json([event.thread for _, event in run if event.thread])
+    known = db.execute("SELECT * FROM thread_ends WHERE thread IN (SELECT value FROM json_each(?))", (threads,))
+    ends = {thread: end for thread, *end in known}
+    rows = []
+    for record, event in run:
+        previous, sitting = None, record.position
+        if event.thread:
+            if (end := ends.get(event.thread)) and abs(event.occurred_at - end[2]) < LONGEST_PAUSE:
+                previous, sitting = end[:2]
+            ends[event.thread] = [record.position, sitting, event.occurred_at]
+        rows.append(
+            (record.position, previous, sitting, *_text_traits(event.content, event.occurred_at, event.details))
         )
-    db.execute(
-        f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES ({'?, ' * 12}?)",
-        (key, previous, sitting, *_text_traits(event.content, event.occurred_at, event.details)),
+    db.executemany(f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES ({'?, ' * 12}?)", rows)
+    db.executemany("UPDATE traits SET following = ? WHERE memory = ?", [row[:2] for row in rows if row[1]])
+    db.executemany(
+        "INSERT OR REPLACE INTO thread_ends VALUES (?, ?, ?, ?)", [(name, *end) for name, end in ends.items()]
     )
 
 

@@ -31,17 +31,19 @@ SCHEMA.append("CREATE TABLE keyword_total AS SELECT 0 AS memories, 0 AS latest, 
 
 def index(db: sqlite3.Connection, key: int, content: str, tags: Sequence[str]) -> None:
     remove(db, key)
-    add(db, key, content, tags)
+    add(db, [(key, content, tags)])
 
 
-def add(db: sqlite3.Connection, key: int, content: str, tags: Sequence[str]) -> None:
-    text = " ".join(dict.fromkeys(terms("\n".join([content, *tags]))))
-    db.execute("INSERT INTO keywords (rowid, terms) VALUES (?, ?)", (key, text))
-    db.execute(
-        """UPDATE keyword_total
-        SET memories = memories + 1, latest = max(latest, ?1), revision = revision + (?1 <= latest)""",
-        (key,),
-    )
+def add(db: sqlite3.Connection, texts: Sequence[tuple[int, str, Sequence[str]]]) -> None:
+    """Keys with their content and tags, the lowest key first."""
+    rows = [(key, " ".join(dict.fromkeys(terms("\n".join([content, *tags]))))) for key, content, tags in texts]
+    if rows:
+        db.execute(
+            """UPDATE keyword_total
+            SET memories = memories + ?, revision = revision + (? <= latest), latest = max(latest, ?)""",
+            (len(rows), rows[0][0], rows[-1][0]),
+        )
+        db.executemany("INSERT INTO keywords (rowid, terms) VALUES (?, ?)", rows)
 
 
 def remove(db: sqlite3.Connection, key: int) -> None:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import chain
 
 from mindbus.projections.search.terms import normalise
+from mindbus.projections.search.words import WordReader
 
 
 @dataclass(frozen=True)
@@ -150,56 +152,72 @@ def _stepped_month(match: re.Match[str], today: date) -> Days:
     return _months(today.year + (step if (month - today.month) * step <= 0 else 0), month)
 
 
-def _rule(pattern: str, rule: Rule) -> tuple[re.Pattern[str], Rule]:
+def _rule(needs: str, pattern: str, rule: Rule) -> tuple[str, re.Pattern[str], Rule]:
     # ASCII word edges, since \b finds none between a digit and a kanji.
-    return re.compile(f"(?:(?<![a-z0-9_.])|(?![a-z0-9]))(?:{pattern})(?:(?![a-z0-9_])|(?<![a-z0-9]))"), rule
+    return needs, re.compile(f"(?:(?<![a-z0-9_.])|(?![a-z0-9]))(?:{pattern})(?:(?![a-z0-9_])|(?<![a-z0-9]))"), rule
 
+
+# A rule is tried only on a text with a word that holds its cue.
+_CUES = {
+    "year": re.compile(_YEAR),
+    "month": re.compile(f"(?<![a-z]){_MONTH}(?![a-z])"),
+    "season": re.compile("|".join(_SEASONS)),
+    "named": re.compile("|".join(name.split()[-1] for name in _NAMED)),
+    "ago": re.compile(r"\Aago"),
+    "past": re.compile("[pl]ast"),
+    "period": re.compile("week|month|year"),
+    "weekday": re.compile("|".join(["weekend", *_WEEKDAYS])),
+    "han": re.compile("|".join(_UNITS)),
+}
+_cues_by_word = WordReader(lambda word: tuple(name for name, cue in _CUES.items() if cue.search(word)))
 
 # Where two overlap, the earlier rule wins.
 _RULES = [
-    _rule(_YEAR + r"[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?)(?:t[\d:.]+z?)?)?", _calendar_date),
-    _rule(f"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar_date),
-    _rule(f"{_MONTH} (?:the )?{_DAY}(?:(?:, ?| ){_YEAR})?", _calendar_date),
-    _rule(f"{_MONTH},? (?:of )?{_YEAR}", _calendar_date),
-    _rule(f"(?:{_YEAR}年)?" + r"(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?", _calendar_date),
-    _rule("|".join(sorted(_NAMED, key=len, reverse=True)), lambda match, today: _shifted(today, *_NAMED[match[0]])),
-    _rule(f"{_COUNT} {_UNIT} ago", _ago),
-    _rule(f"{_COUNT}{_CJK_UNIT}前", _ago),
-    _rule(f"(?:past|the last|last(?= \\d| few)) (?:{_COUNT} )?{_UNIT}(?! of)", _past),
-    _rule(f"(?:過去|直近|最近|过去){_COUNT}{_CJK_UNIT}", _past),
+    _rule("year", _YEAR + r"[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?)(?:t[\d:.]+z?)?)?", _calendar_date),
+    _rule("month", f"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar_date),
+    _rule("month", f"{_MONTH} (?:the )?{_DAY}(?:(?:, ?| ){_YEAR})?", _calendar_date),
+    _rule("month", f"{_MONTH},? (?:of )?{_YEAR}", _calendar_date),
+    _rule("han", f"(?:{_YEAR}年)?" + r"(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?", _calendar_date),
     _rule(
+        "named",
+        "|".join(sorted(_NAMED, key=len, reverse=True)),
+        lambda match, today: _shifted(today, *_NAMED[match[0]]),
+    ),
+    _rule("ago", f"{_COUNT} {_UNIT} ago", _ago),
+    _rule("han", f"{_COUNT}{_CJK_UNIT}前", _ago),
+    _rule("past", f"(?:past|the last|last(?= \\d| few)) (?:{_COUNT} )?{_UNIT}(?! of)", _past),
+    _rule("han", f"(?:過去|直近|最近|过去){_COUNT}{_CJK_UNIT}", _past),
+    _rule(
+        "period",
         f"(?P<step>{'|'.join(_STEPS)}) (?P<unit>week|month|year)(?! of)",
         lambda match, today: _shifted(today, match["unit"], _STEPS[match["step"]]),
     ),
-    _rule(f"(?P<step>last|this|next|on) (?P<name>weekend|{'|'.join(_WEEKDAYS)})", _weekday),
+    _rule("weekday", f"(?P<step>last|this|next|on) (?P<name>weekend|{'|'.join(_WEEKDAYS)})", _weekday),
     _rule(
-        f"(?:(?P<step>last|this) |{_PREPOSITION}(?:the )?)(?P<name>{'|'.join(_SEASONS)})(?: (?:of )?{_YEAR})?", _season
+        "season",
+        f"(?:(?P<step>last|this) |{_PREPOSITION}(?:the )?)(?P<name>{'|'.join(_SEASONS)})(?: (?:of )?{_YEAR})?",
+        _season,
     ),
-    _rule(f"(?P<step>last|next) {_MONTH}", _stepped_month),
-    _rule(_PREPOSITION + _MONTH, _calendar_date),
-    _rule(_PREPOSITION + _YEAR, _calendar_date),
-    _rule(_YEAR + "年", _calendar_date),
+    _rule("month", f"(?P<step>last|next) {_MONTH}", _stepped_month),
+    _rule("month", _PREPOSITION + _MONTH, _calendar_date),
+    _rule("year", _PREPOSITION + _YEAR, _calendar_date),
+    _rule("han", _YEAR + "年", _calendar_date),
 ]
-# Every rule needs one of these, so most texts are passed over with a single search.
-_ANY_CUE = re.compile(
-    r"(?:19|20)\d\d|(?:day|night|morning|noon|evening|tomorrow|hour|week|weekend|month|year)s?\b|[日天週周月年期夜晩晚朝]|おととい|きのう|"
-    + rf"\b(?:{'|'.join([*_MONTHS, 'sept', *(name[:3] for name in _MONTHS), *_SEASONS])})\b"
-)
 
 
 def periods_in(text: str, today: date) -> list[Period]:
     """Spans count characters of the normalised text."""
-    text = normalise(text).lower()
     found: list[Period] = []
-    for period in _candidates(text, today) if _ANY_CUE.search(text) else ():
+    for period in _candidates(normalise(text).lower(), today):
         if all(period.span[1] <= other.span[0] or other.span[1] <= period.span[0] for other in found):
             found.append(period)
     return found
 
 
 def _candidates(text: str, today: date) -> Iterator[Period]:
-    for pattern, rule in _RULES:
-        for match in pattern.finditer(text):
+    cues = set(chain.from_iterable(_cues_by_word(text)))
+    for needs, pattern, rule in _RULES if cues else ():
+        for match in pattern.finditer(text) if needs in cues else ():
             # What only looks like a date, such as 2024-31, is none.
             with suppress(ValueError, OverflowError, StopIteration):
                 if 1 <= _month_number(match.groupdict().get("month") or "1") <= 12:

@@ -4,13 +4,13 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations, filterfalse, pairwise
+from itertools import chain, combinations, filterfalse, pairwise
 
 from mindbus.families.memories import STATEMENT_KINDS
 from mindbus.projections.search import keywords
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.search.terms import is_unspaced, normalise, terms
+from mindbus.projections.search.words import WordReader
 from mindbus.projections.view import View
 
 # Only this much of a text is compared.
@@ -26,7 +26,7 @@ _EMPHASIS = re.compile(r"\b(?:always|now|currently|still|longer|anymore)\b", re.
 _LEAD_IN = re.compile(
     r"^(?:(?:note|fyi|reminder|remember|heads[- ]up|nb)[:,] +|(?:note|remember) that )", re.IGNORECASE
 )
-_LAST_STOP = re.compile(r"(?<=\w)[.。]$")
+_LAST_STOP = re.compile(r"\w[.。]")
 _OPPOSITE = re.compile(r"\bdis(?=abl)", re.IGNORECASE)
 _HIRAGANA = re.compile("[\u3041-\u3096]")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|\w+n't)\b|ない|ません|[不没沒]", re.IGNORECASE)
@@ -58,22 +58,19 @@ class Statement:
         return "number" if self.numbers != other.numbers else "wording"
 
 
-@lru_cache(maxsize=2048)
-def _statement(text: str) -> Statement:
-    text = normalise(text)
-    text = _EMPHASIS.sub(" ", text)
-    text, opposites = _OPPOSITE.subn("en", text) if "disabl" in text.lower() else (text, 0)
-    affirmed, negations = _NEGATION.subn(" ", text)
-    negations += opposites
+@WordReader
+def _read_words(word: str) -> tuple[Sequence[str], Sequence[str], int]:
+    """A word's terms of topic, its numbers and its negations."""
+    word, opposites = _OPPOSITE.subn("en", _EMPHASIS.sub(" ", word))
+    affirmed, negations = _NEGATION.subn(" ", word)
     topic = terms(_NUMBER.sub(" ", affirmed), content_only=True, whole_words=True)
-    if not text.isascii():
-        # Japanese negates by changing a verb's ending, which is written in hiragana.
-        topic = list(filterfalse(_HIRAGANA.search, topic))
-    return Statement(tuple(dict.fromkeys(topic)), tuple(_NUMBER.findall(text)), negations % 2 == 1)
+    # Japanese negates by changing a verb's ending, which is written in hiragana.
+    return tuple(filterfalse(_HIRAGANA.search, topic)), tuple(_NUMBER.findall(word)), negations + opposites
 
 
 def statement_of(text: str) -> Statement:
-    return _statement(text[:COMPARED_CHARACTERS])
+    topics, numbers, negations = zip(((), (), 0), *_read_words(normalise(text[:COMPARED_CHARACTERS])), strict=True)
+    return Statement(tuple(dict.fromkeys(chain(*topics))), tuple(chain(*numbers)), sum(negations) % 2 == 1)
 
 
 def gist_of(text: str) -> str:
@@ -92,7 +89,8 @@ def _untrimmed(text: str) -> str:
     # In code, spacing is meaning.
     if "\n" in text.strip() or len(text) > COMPARED_CHARACTERS:
         return text.strip()
-    return _LAST_STOP.sub("", " ".join(_LEAD_IN.sub("", text.strip()).split()))
+    plain = " ".join(_LEAD_IN.sub("", text.strip()).split())
+    return plain[:-1] if _LAST_STOP.fullmatch(plain[-2:]) else plain
 
 
 def resembling(view: View, text: str) -> dict[str, str]:

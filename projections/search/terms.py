@@ -4,10 +4,12 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, repeat
+from functools import cache, lru_cache
+from itertools import chain
 
 from py_rust_stemmers import SnowballStemmer
+
+from mindbus.projections.search.words import WordReader
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 # Scripts that are written without spaces, or whose words carry attached particles: Thai, kana, Han and Hangul.
@@ -19,7 +21,6 @@ _PIECE = re.compile(
     f"|(?P<word>{_LETTER}+(?:'{_LETTER}+)*)(?P<sign>\\+\\+|#(?!\\w))?"
     "|(?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff])"
 )
-_ASCII_PIECE = re.compile(r"\w+(?:'\w+)*(?:\+\+|#(?!\w))?", re.ASCII)
 _IS_HAN = re.compile(f"[{_HAN}]").match
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _OTHER_LETTER = re.compile("[^\\W\0-\u024f\u1e00-\u1eff]")
@@ -51,18 +52,14 @@ def normalise(text: str) -> str:
 
 def terms(text: str, *, content_only: bool = False, whole_words: bool = False) -> list[str]:
     """With `content_only`, function words are left out; with `whole_words`, the parts of identifiers."""
-    found: Iterator[Sequence[str]]
-    if text.isascii():
-        found = map(_cached_terms, _ASCII_PIECE.findall(text), repeat(content_only), repeat(whole_words))
-    else:
-        found = (_piece_terms(piece, content_only, whole_words) for piece in _PIECE.findall(normalise(text)))
-    return list(chain.from_iterable(found))
+    return list(chain.from_iterable(_reader(content_only, whole_words)(normalise(text))))
 
 
-@lru_cache(maxsize=50_000)
-def _cached_terms(piece: str, content_only: bool, whole_words: bool) -> Sequence[str]:
-    word = piece.rstrip("+#")
-    return _piece_terms(("", word, piece[len(word) :], ""), content_only, whole_words)
+@cache
+def _reader(content_only: bool, whole_words: bool) -> WordReader[Sequence[str]]:
+    return WordReader(
+        lambda word: [term for piece in _PIECE.findall(word) for term in _piece_terms(piece, content_only, whole_words)]
+    )
 
 
 def _piece_terms(piece: tuple[str, str, str, str], content_only: bool, whole_words: bool) -> Sequence[str]:

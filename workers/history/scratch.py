@@ -52,7 +52,7 @@ class Scratch:
 
     def apply(self, record: Record) -> None:
         with suppress(folding.UnknownMemory):
-            folding.apply(self.view.db, record)
+            folding.apply(self.view.db, [record])
 
     def close(self) -> None:
         self.view.db.close()
