@@ -14,7 +14,7 @@ from mindbus.workers.dreams.dreamer import Dreamer
 from mindbus.workers.dreams.host import HomeHost
 from mindbus.workers.dreams.supervisor import DreamSupervisor
 from mindbus.workers.jobs.queues import JobContext
-from mindbus.workers.jobs.rebuild import rebuild
+from mindbus.workers.jobs.rebuild import fold_events, write_vectors
 from mindbus.workers.service import Service
 from mindbus.workers.upkeep import Upkeep
 
@@ -70,7 +70,10 @@ class ThreadDreams(DreamSupervisor):
 
 class ThreadUpkeep(Upkeep):
     def fill(self, generation, check):
-        rebuild(JobContext(self._service.home, self._service.settings), generation)
+        service = self._service
+        through = service.log.head().position
+        for job in (fold_events, write_vectors):
+            job(JobContext(service.home, service.settings), generation, through)
 
 
 class InProcessService(Service):

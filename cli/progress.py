@@ -65,4 +65,5 @@ def call_with_progress(
                 for each in session.peek("status")["jobs"]:
                     if each["name"] == (job or operation) and each["total"]:
                         report(each["step"], each["done"], each["total"])
+                        break
     return answer.result()

@@ -17,6 +17,7 @@ from mindbus.projections import folding
 
 # Raise this when a fold's result changes. A change of tables or of event versions is noticed without it.
 FOLD_REVISION = 1
+PAGE = 2000
 
 _BOOKKEEPING = (
     "CREATE TABLE checkpoint (log_id TEXT NOT NULL, position INTEGER NOT NULL, layout TEXT NOT NULL)",
@@ -80,7 +81,6 @@ class Database:
         self._writer = open_sqlite(path)
         # Each checkpoint syncs the disk on some caller's time, so they are made seldom.
         self._writer.execute("PRAGMA wal_autocheckpoint = 8000")
-        self._writer.execute("PRAGMA cache_size = -16000")
         log_id, position, layout = self._writer.execute("SELECT * FROM checkpoint").fetchone()
         self.checkpoint = Checkpoint(log_id, position)
         self.layout: str = layout
@@ -91,6 +91,10 @@ class Database:
         db.execute("PRAGMA journal_mode = WAL")
         lay_out(db, log_id)
         db.close()
+
+    def keep_in_memory(self, kilobytes: int) -> None:
+        """How much a transaction may change before it spills to the disk."""
+        self._writer.execute(f"PRAGMA cache_size = -{kilobytes:d}")
 
     def close(self) -> None:
         while self._idle:
@@ -153,34 +157,22 @@ def checkpoint_of(db: sqlite3.Connection) -> Checkpoint:
     return Checkpoint(*db.execute("SELECT log_id, position FROM checkpoint").fetchone())
 
 
-def fold_until(database: Database, log: EventLog, position: int) -> None:
-    while (done := database.checkpoint.position) < position:
-        page = log.read(done, min(position - done, 2000))
-        if page.head.log_id != database.checkpoint.log_id or not page.entries:
+def pages_until(log: EventLog, start: Checkpoint, position: int) -> Iterator[list[Entry]]:
+    done = start.position
+    while done < position:
+        page = log.read(done, min(position - done, PAGE))
+        if page.head.log_id != start.log_id or not page.entries:
             raise ForeignLog
-        database.apply(page.entries)
+        yield page.entries
+        done = page.entries[-1].position
+
+
+def fold_until(database: Database, log: EventLog, position: int) -> None:
+    for entries in pages_until(log, database.checkpoint, position):
+        database.apply(entries)
 
 
 def is_damage(error: BaseException | None) -> bool:
     """Whether an error, or its cause, says that a SQLite file is corrupt."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return error is not None and (code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or is_damage(error.__cause__))
-
-
-def key_columns(db: sqlite3.Connection, table: str) -> list[str]:
-    return [row[0] for row in db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", (table,))]
-
-
-def rounded(row: Sequence[object]) -> list[object]:
-    """Maths libraries differ in the last bits."""
-    return [round(value, 9) if type(value) is float else value for value in row]
-
-
-def digest_of(db: sqlite3.Connection) -> str:
-    """Hash every row of state."""
-    digest = hashlib.sha256()
-    for name in sorted(folding.STATE_TABLES):
-        digest.update(name.encode())
-        for row in db.execute(f"SELECT * FROM {name} ORDER BY {', '.join(key_columns(db, name))}"):
-            digest.update(ascii(rounded(row)).encode())
-    return digest.hexdigest()

@@ -1,9 +1,10 @@
 """How strong a memory is. Uses are folded in as they happen; decay is worked out when it is read."""
 
-import json
 import math
 from dataclasses import dataclass
 from typing import Any, Self
+
+from pydantic_core import from_json
 
 from mindbus.core.times import DAY, HOUR
 
@@ -54,7 +55,7 @@ class Trace:
 
     @classmethod
     def load(cls, row: Any) -> Self:
-        return cls(json.loads(row["uses"]), row["stability"], row["reviewed_at"])
+        return cls(from_json(row["uses"]), row["stability"], row["reviewed_at"])
 
     def activation(self, now: int) -> float:
         """ACT-R's base level, ln Σ weight·age^-d, through the logistic function. A new memory has 0.5.

@@ -1,6 +1,5 @@
 """The one place where visibility is decided."""
 
-import json
 import sqlite3
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -8,6 +7,7 @@ from typing import Any
 
 from mindbus.core.limits import ALL_SEEING, MOST_COUNTED
 from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
+from mindbus.projections.folding import as_json
 
 IN_AUDIENCE = """({m}.audience IN ('*', 'agent:' || :viewer) OR EXISTS (
     SELECT 1 FROM memberships own WHERE own.agent = :viewer AND own.audience = {m}.audience AND own.joined
@@ -76,10 +76,10 @@ class View:
 
     def rows(self, sql: str, /, **values: Any) -> list[sqlite3.Row]:
         """Run a query that may use `visible`, `permitted` and `:viewer`. A list is bound as JSON, for json_each."""
-        bound = {name: json.dumps(value) if type(value) is list else value for name, value in values.items()}
+        bound = {name: as_json(value) if type(value) is list else value for name, value in values.items()}
         bound["viewer"] = self.agent
         if self.joining and not self.sees_all:
-            return self.db.execute(_JOINING_PRELUDE + sql, bound | {"joining": json.dumps(self.joining)}).fetchall()
+            return self.db.execute(_JOINING_PRELUDE + sql, bound | {"joining": as_json(self.joining)}).fetchall()
         return self.db.execute(self._prelude + sql, bound).fetchall()
 
     def row(self, sql: str, /, **values: Any) -> sqlite3.Row | None:

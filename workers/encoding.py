@@ -7,7 +7,9 @@ from typing import Any
 
 from mindbus.families.links import LinkSet
 from mindbus.families.memories import Similar
-from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, resembling, statement_of
+from mindbus.projections import lookup
+from mindbus.projections.search.lookalikes import resembling
+from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, statement_of
 from mindbus.projections.search.terms import FUNCTION_WORDS, normalise
 from mindbus.projections.view import View
 from mindbus.workers import affect
@@ -53,34 +55,36 @@ class Surroundings:
 
     def __init__(self, view: View, content: str, unfolded: Mapping[str, str], leave_out: set[str]) -> None:
         """`unfolded` has the texts, by id, of memories too new to be in the view."""
-        self._statement = statement_of(content)
-        self.seen_in_view = resembling(view, content)
-        texts = dict(reversed(list(unfolded.items()))) | self.seen_in_view
-        others = [(memory_id, statement_of(text)) for memory_id, text in texts.items() if memory_id not in leave_out]
-        self._others = sorted(
-            ((memory_id, other, self._statement.overlap(other)) for memory_id, other in others),
-            key=lambda each: -each[2],
-        )
-        self._texts = texts
+        self._view, self._unfolded, self._statement = view, unfolded, statement_of(content)
+        found = resembling(view, self._statement)
+        self._keys = {each.id: each.key for each in found}
+        topics = {memory_id: statement_of(text).topic for memory_id, text in reversed(list(unfolded.items()))}
+        overlaps = {
+            memory_id: overlap
+            for memory_id, topic in (topics | {each.id: each.topic for each in found}).items()
+            if (overlap := self._statement.overlap(topic)) >= LINKED_OVERLAP and memory_id not in leave_out
+        }
+        self._others = sorted(overlaps.items(), key=lambda each: -each[1])
+        self.seen_in_view = overlaps.keys() & self._keys
 
     def similar(self) -> list[Similar]:
+        texts = {
+            memory_id: self._unfolded.get(memory_id) or lookup.contents(self._view, [self._keys[memory_id]])[0]
+            for memory_id, overlap in self._others[:MOST_SIMILAR]
+            if overlap >= SIMILAR_OVERLAP
+        }
         return [
             Similar(
                 id=memory_id,
-                difference=self._statement.difference(other),
-                beginning=self._texts[memory_id][:SHOWN_CHARACTERS],
+                difference=self._statement.difference(statement_of(text)),
+                beginning=text[:SHOWN_CHARACTERS],
             )
-            for memory_id, other, overlap in self._others[:MOST_SIMILAR]
-            if overlap >= SIMILAR_OVERLAP
+            for memory_id, text in texts.items()
         ]
 
     def links_from(self, source_id: str, but_not_to: set[str]) -> Iterator[LinkSet]:
         """A text with the very same topic is a version or a sibling, and a link to it would add nothing."""
-        related = [
-            (id_, overlap)
-            for id_, _, overlap in self._others
-            if LINKED_OVERLAP <= overlap < 1 and id_ not in but_not_to
-        ]
+        related = [(other, overlap) for other, overlap in self._others if overlap < 1 and other not in but_not_to]
         for target_id, overlap in related[:MOST_LINKS]:
             weight = round(AUTOMATIC_WEIGHT * overlap, 3)
             yield LinkSet(source_id=source_id, target_id=target_id, link_type="semantic", weight=weight, automatic=True)

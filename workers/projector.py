@@ -14,7 +14,7 @@ from mindbus.families.erasure import MemoriesErased
 from mindbus.families.memories import MemoryEvent
 from mindbus.home import Home
 from mindbus.log.event_log import EventLog, ForeignLog, Page
-from mindbus.projections.database import Database, current_layout, is_damage
+from mindbus.projections.database import PAGE, Database, current_layout, is_damage
 from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.settings import Settings
@@ -24,7 +24,6 @@ from mindbus.workers.serving import Serving
 Interest = Callable[[Event, str], bool]
 
 FIRST_PAGE = 32
-PAGE = 2000
 # Events are left to gather until a pause, so that a run of writes is folded in one transaction. Readers do not wait.
 GATHER_SECONDS, MOST_GATHERINGS = 0.01, 8
 RETRY_SECONDS = 0.25
@@ -168,6 +167,8 @@ class Projector:
             latest = serving.recent[-1] if serving.recent else None
             if self._stopping.wait(GATHER_SECONDS) or not serving.recent or serving.recent[-1] is latest:
                 return
+            # Else it would take the time between two folds for a lull.
+            serving.indexer.wake()
 
     def _follow(self) -> None:
         while not self._stopping.is_set():

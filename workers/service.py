@@ -49,6 +49,7 @@ class Service:
         self.projector = Projector(home, settings, self.log)
         self.reranker = Reranker(settings.reranker, settings.cache_dir) if settings.reranker else None
         self.jobs = JobRunner(home, settings)
+        self.vector_jobs = JobRunner(home, settings, "indexer")
         self.upkeep = self.upkeeper(self)
         # Gives a link to the dashboard, which it starts on the port that it is given.
         self.dashboard: Callable[[int], str] | None = None
@@ -64,6 +65,7 @@ class Service:
         self.upkeep.close()
         self.dreams.close()
         self.jobs.close()
+        self.vector_jobs.close()
         self.projector.close()
         self.log.close()
 

@@ -4,6 +4,7 @@ import logging
 import shutil
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from mindbus.projections.families import erasure
 from mindbus.projections.generation import Generation
 from mindbus.workers.history import purging
 from mindbus.workers.jobs.indexing import index_job
-from mindbus.workers.jobs.rebuild import rebuild_job
+from mindbus.workers.jobs.rebuild import events_job, vectors_job
 
 if TYPE_CHECKING:
     from mindbus.workers.service import Service
@@ -57,7 +58,22 @@ class Upkeep:
                         shutil.rmtree(home.projections / name, ignore_errors=True)
 
     def fill(self, generation: str, check: Callable[[], None]) -> None:
-        self._service.jobs.run("replay", rebuild_job, check, generation=generation)
+        service, has_failed = self._service, threading.Event()
+        values = {"generation": generation, "through": service.log.head().position}
+
+        def check_both() -> None:
+            check()
+            if has_failed.is_set():
+                raise Unavailable("The replay has failed.")
+
+        with ThreadPoolExecutor(1) as beside:
+            vectors = beside.submit(service.vector_jobs.run, "replay", vectors_job, check_both, **values)
+            try:
+                service.jobs.run("replay", events_job, check, **values)
+            except BaseException:
+                has_failed.set()
+                raise
+            vectors.result()
 
     def rebuild(self, check: Callable[[], None]) -> None:
         with self.fresh_generation(check) as name:
@@ -94,7 +110,7 @@ class Upkeep:
     def _index_vectors(self) -> None:
         def optimize(shard: Path) -> None:
             within = str(shard.relative_to(self._service.home.projections))
-            self._service.jobs.run("index", index_job, self._check, shard=within)
+            self._service.vector_jobs.run("index", index_job, self._check, shard=within)
 
         with self.turn, self._service.projector.using() as serving:
             try:

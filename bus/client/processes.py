@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from mindbus.families.status import ProcessStatus
 
 # In the order in which they are stopped.
-ROLES = ("server", "worker", "dreamer", "redis")
+ROLES = ("server", "worker", "indexer", "dreamer", "redis")
 GRACE_SECONDS = 15
 
 
@@ -133,12 +133,12 @@ def list_processes(home: Home) -> "list[ProcessStatus]":
 def stop_processes(home: Home, request: signal.Signals = signal.SIGTERM) -> list[str]:
     """End every process of this home, orphans included, and name their roles. The server gets `request`."""
     # A worker would finish its job first, and a job is safe to cut short.
-    requests = {"server": request, "worker": signal.SIGKILL, "dreamer": signal.SIGKILL, "redis": signal.SIGTERM}
+    requests = {"server": request, "redis": signal.SIGTERM}
     running = [role for role in ROLES if ProcessLock(home, role).is_held()]
     # Waking them all first keeps the server from waiting on a suspended Redis while it shuts down.
     for role in running:
         if process := ProcessLock(home, role).holder():
             process.resume()
     for role in ROLES:
-        ProcessLock(home, role).end_holder(requests[role])
+        ProcessLock(home, role).end_holder(requests.get(role, signal.SIGKILL))
     return running

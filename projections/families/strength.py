@@ -1,12 +1,13 @@
 """Scores: how, and how lately, each memory has been used."""
 
-import json
 import sqlite3
+
+from pydantic_core import from_json
 
 from mindbus.core.events import Record
 from mindbus.families.memories import MemoryRepeated, MemoryStored
 from mindbus.families.recall import MemoriesAccessed
-from mindbus.projections.folding import Run, folds, folds_runs, table
+from mindbus.projections.folding import Run, as_json, folds, folds_runs, table
 from mindbus.projections.forgetting import ACCESSES_TO_LONG_TERM, USE_WEIGHTS, Trace, first_layer
 
 IS_LONG_TERM = f"(layer = 'long_term' OR access_count - settled_count >= {ACCESSES_TO_LONG_TERM})"
@@ -45,9 +46,9 @@ def reinforce(db: sqlite3.Connection, memory_ids: list[str], at: int, how: str) 
     for key, uses, stability, reviewed_at in db.execute(
         """SELECT memory, uses, stability, reviewed_at FROM json_each(?) wanted
         CROSS JOIN memories m ON m.id = wanted.value CROSS JOIN strength ON memory = m.key""",
-        (json.dumps(memory_ids),),
+        (as_json(memory_ids),),
     ).fetchall():
-        trace = Trace(json.loads(uses), stability, reviewed_at)
+        trace = Trace(from_json(uses), stability, reviewed_at)
         trace.use(max(at, int(trace.uses[-1][0])), USE_WEIGHTS[how])
         changed.append((*_stored(trace), key))
     db.executemany(
@@ -58,4 +59,4 @@ def reinforce(db: sqlite3.Connection, memory_ids: list[str], at: int, how: str) 
 
 
 def _stored(trace: Trace) -> tuple[str, float, float]:
-    return json.dumps(trace.uses), trace.stability, trace.reviewed_at
+    return as_json(trace.uses), trace.stability, trace.reviewed_at

@@ -7,8 +7,9 @@ from typing import Any
 
 from mindbus.core.events import Record
 from mindbus.core.times import DAY, EPOCH, HOUR, from_millis, to_millis
-from mindbus.families.memories import MemoryStored, MemoryUpdated
+from mindbus.families.memories import STATEMENT_KINDS, MemoryStored, MemoryUpdated
 from mindbus.projections.folding import Run, as_json, folds, folds_runs, key_of, table
+from mindbus.projections.search import lookalikes
 from mindbus.projections.search.periods import periods_in
 from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, gist_of, statement_of
 from mindbus.projections.search.selection import EARLIEST, LATEST
@@ -27,16 +28,16 @@ table(
     "traits",
     """memory INTEGER PRIMARY KEY, previous INTEGER, following INTEGER, sitting INTEGER NOT NULL,
     text_hash BLOB, words INTEGER, asks INTEGER, subject TEXT, periods TEXT,
-    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER, has_validity INTEGER, gist_hash BLOB""",
+    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER, has_validity INTEGER, gist_hash BLOB, topic TEXT""",
     "(topic_hash)",
     "(gist_hash)",
     rowid=True,
 )
 table("thread_ends", "thread TEXT PRIMARY KEY, memory INTEGER NOT NULL, sitting INTEGER NOT NULL, at INTEGER NOT NULL")
 
-_TEXT_COLUMNS = (
-    "text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated, has_validity, gist_hash"
-)
+_TEXT_COLUMNS = """text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated, has_validity,
+    gist_hash, topic"""
+_TOPIC_OF = f"SELECT key, topic FROM memories JOIN traits ON memory = key WHERE key = ? AND kind IN {STATEMENT_KINDS}"
 
 
 @folds_runs
@@ -44,7 +45,7 @@ def place(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
     threads = as_json([event.thread for _, event in run if event.thread])
     known = db.execute("SELECT * FROM thread_ends WHERE thread IN (SELECT value FROM json_each(?))", (threads,))
     ends = {thread: end for thread, *end in known}
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for record, event in run:
         previous, sitting = None, record.position
         if event.thread:
@@ -54,7 +55,10 @@ def place(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
         rows.append(
             (record.position, previous, sitting, *_text_traits(event.content, event.occurred_at, event.details))
         )
-    db.executemany(f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES ({'?, ' * 12}?)", rows)
+    db.executemany(f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES ({'?, ' * 13}?)", rows)
+    lookalikes.add(
+        db, [(row[0], row[-1]) for row, (_, event) in zip(rows, run, strict=True) if event.kind in STATEMENT_KINDS]
+    )
     db.executemany("UPDATE traits SET following = ? WHERE memory = ?", [row[:2] for row in rows if row[1]])
     db.executemany(
         "INSERT OR REPLACE INTO thread_ends VALUES (?, ?, ?, ?)", [(name, *end) for name, end in ends.items()]
@@ -70,10 +74,12 @@ def reread(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
 
 
 def read_text(db: sqlite3.Connection, key: int, content: str, occurred_at: int, details: dict[str, Any] | None) -> None:
+    lookalikes.remove(db, db.execute(_TOPIC_OF, (key,)))
     db.execute(
-        f"UPDATE traits SET ({_TEXT_COLUMNS}) = ({'?, ' * 9}?) WHERE memory = ?",
+        f"UPDATE traits SET ({_TEXT_COLUMNS}) = ({'?, ' * 10}?) WHERE memory = ?",
         (*_text_traits(content, occurred_at, details), key),
     )
+    lookalikes.add(db, db.execute(_TOPIC_OF, (key,)))
 
 
 def _text_traits(content: str, occurred_at: int, details: dict[str, Any] | None) -> tuple[object, ...]:
@@ -97,6 +103,7 @@ def _text_traits(content: str, occurred_at: int, details: dict[str, Any] | None)
         statement.is_negated,
         has_validity,
         text_hash(gist_of(content)),
+        " ".join(statement.topic),
     )
 
 

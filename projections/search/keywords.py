@@ -23,8 +23,6 @@ MOST_LOOKED_UP = 16
 ROUNDING = 1e-9
 
 SCHEMA.append("CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize = 'ascii', detail = none, columnsize = 0)")
-# Small pages and few segments, since each new memory looks up several terms to find those that it resembles.
-SCHEMA.append("INSERT INTO keywords (keywords, rank) VALUES ('pgsz', 400), ('automerge', 2), ('crisismerge', 3)")
 # Between two revisions, memories are only added, each with a higher key than the last.
 SCHEMA.append("CREATE TABLE keyword_total AS SELECT 0 AS memories, 0 AS latest, 0 AS revision")
 
@@ -52,9 +50,9 @@ def remove(db: sqlite3.Connection, key: int) -> None:
         db.execute("UPDATE keyword_total SET memories = memories - 1, revision = revision + 1")
 
 
-def any_group(groups: Iterable[Iterable[str]]) -> str:
-    """An FTS5 query for all the terms of any one group. Terms hold no quotes."""
-    return " OR ".join("(" + " AND ".join(f'"{term}"' for term in group) + ")" for group in groups)
+def _all_of(wanted: Iterable[str]) -> str:
+    """An FTS5 query. Terms hold no quotes."""
+    return " AND ".join(f'"{term}"' for term in wanted)
 
 
 def containing(view: View, text: str, selection: Selection, limit: int) -> list[int]:
@@ -70,7 +68,7 @@ def containing(view: View, text: str, selection: Selection, limit: int) -> list[
         WHERE {holding}{selection.quick_sql(view)} AND instr(lower(content), lower(:text))
         ORDER BY m.key DESC LIMIT {limit:d}""",
         text=text,
-        inner=any_group([inner]),
+        inner=_all_of(inner),
         **selection.values,
     )
     return [row[0] for row in rows]
@@ -157,7 +155,7 @@ class Postings:
             return read.keys[: read.keys.searchsorted(self._latest, "right")]
         (joined,) = self._view.db.execute(
             "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ? AND rowid > ?",
-            (any_group([[term]]), read.latest),
+            (_all_of([term]), read.latest),
         ).fetchone()
         keys = np.concatenate([read.keys, np.sort(np.fromstring(joined or "", np.int64, sep=","), kind="stable")])
         if len(keys) >= COMMON:

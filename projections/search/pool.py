@@ -63,8 +63,9 @@ class Pool:
         if not wanted:
             return
         rows = self._view.rows(
-            f"""SELECT m.key, m.id, author, project, occurred_at, kind, status, successes, failures, traits.*,
-                {self._selection.sql} AS selected
+            f"""SELECT m.key, m.id, author, project, occurred_at, kind, status, successes, failures, previous,
+                following, sitting, text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated,
+                has_validity, {self._selection.sql} AS selected
             FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value
             CROSS JOIN traits ON traits.memory = m.key LEFT JOIN outcomes ON outcomes.memory = m.key""",
             keys=wanted,

@@ -20,7 +20,8 @@ from mindbus.families.history import (
 )
 from mindbus.log.event_log import ForeignLog
 from mindbus.projections import lookup
-from mindbus.projections.database import Database, checkpoint_of, digest_of
+from mindbus.projections.database import Database, checkpoint_of
+from mindbus.projections.digest import digest_of
 from mindbus.projections.families import history
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles

@@ -24,7 +24,7 @@ def status(call: Call, request: Status) -> StoreStatus:
         qdrant=without_credentials(settings.qdrant_url) if settings.qdrant_url else "embedded",
         model=service.projector.embedder.spec.name,
         processes=list_processes(service.home),
-        jobs=service.jobs.running() + service.dreams.jobs.running(),
+        jobs=[job for each in (service.jobs, service.vector_jobs, service.dreams.jobs) for job in each.running()],
     )
     head = 0
     try:

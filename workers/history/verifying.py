@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from mindbus.errors import Unavailable, describe
 from mindbus.projections import folding
-from mindbus.projections.database import Database, checkpoint_of, fold_until, is_damage, key_columns, rounded
+from mindbus.projections.database import Database, checkpoint_of, fold_until, is_damage
+from mindbus.projections.digest import key_columns, rows_of
 
 if TYPE_CHECKING:
     from mindbus.workers.service import Service
@@ -39,13 +40,14 @@ def differences_from(service: "Service", fresh: Database) -> list[str]:
 
 
 def _differences(table: str, live: sqlite3.Connection, replayed: sqlite3.Connection) -> Iterator[str]:
-    columns = key_columns(replayed, table) or ["rowid"]
+    columns = key_columns(replayed, table)
+    cursors = [rows_of(live, table), rows_of(replayed, table)]
 
-    def rows(db: sqlite3.Connection, side: int) -> Iterator[tuple[Any, int, sqlite3.Row]]:
-        for row in db.execute(f"SELECT {', '.join(columns)}, * FROM {table} ORDER BY {', '.join(columns)}"):
+    def rows(side: int) -> Iterator[tuple[Any, int, tuple[Any, ...]]]:
+        for row in cursors[side]:
             yield tuple((type(value) is str, value) for value in row[: len(columns)]), side, row
 
-    for key, group in groupby(merge(rows(live, 0), rows(replayed, 1), key=lambda each: each[:2]), lambda each: each[0]):
+    for key, group in groupby(merge(rows(0), rows(1), key=lambda each: each[:2]), lambda each: each[0]):
         sides = {side: row for _, side, row in group}
         # A key that is text may be a tag or a path that the reader has no right to see.
         place = ", ".join(
@@ -53,6 +55,7 @@ def _differences(table: str, live: sqlite3.Connection, replayed: sqlite3.Connect
         )
         if len(sides) == 1:
             yield f"{table}: the row at {place} is {'not in the log' if 0 in sides else 'missing'}"
-        elif (ours := rounded(sides[0])) != (theirs := rounded(sides[1])):
-            names = [name for name, one, other in zip(sides[1].keys(), ours, theirs, strict=True) if one != other]
+        elif sides[0] != sides[1]:
+            fields = zip(cursors[1].description, sides[0], sides[1], strict=True)
+            names = [name for (name, *_), one, other in fields if one != other]
             yield f"{table}: the row at {place} differs in {', '.join(names)}"

@@ -20,6 +20,8 @@ from mindbus.settings import Settings, load_settings
 PROGRESS_EVERY_SECONDS = 0.1
 # Long enough for a job that holds the interpreter for a while, as building an index does.
 PULSE_SECONDS = 60
+# The kinds of worker. Calls come first, but a worker whose jobs someone waits for must not starve on a busy host.
+NICENESS = {"worker": 3, "indexer": 10, "dreamer": 10}
 
 
 class JobContext:
@@ -77,14 +79,10 @@ def job(work: Callable[..., Any]) -> Callable[..., dict[str, Any]]:
     return run
 
 
-def home_queue(home: Home, settings: Settings, connection: Redis) -> Queue:
-    """The queue for jobs that work on this home's files, which only a worker with the same home may take."""
-    return Queue(f"{settings.redis_prefix}-{home.identity()}", connection=connection, serializer=JSONSerializer)
-
-
-def dream_queue(settings: Settings, connection: Redis) -> Queue:
-    """The queue that workers on every host share."""
-    return Queue(f"{settings.redis_prefix}-dreams", connection=connection, serializer=JSONSerializer)
+def queue_of(role: str, home: Home, settings: Settings, connection: Redis) -> Queue:
+    """Workers on every host share the dreams. Other jobs work on a home's files, and need a worker with that home."""
+    name = "dreams" if role == "dreamer" else f"{home.identity()}-{role}"
+    return Queue(f"{settings.redis_prefix}-{name}", connection=connection, serializer=JSONSerializer)
 
 
 class Worker(SimpleWorker):
@@ -97,9 +95,8 @@ def work(home: Home, settings: Settings, *, burst: bool, only: str | None = None
     os.environ["MINDBUS_HOME"] = str(home.path)
     url = redis_url(home, settings)
     with translated_errors(url), open_redis(url, timeout=None, decode=False) as connection:
-        queues = {"worker": home_queue(home, settings, connection), "dreamer": dream_queue(settings, connection)}
         worker = Worker(
-            [queue for role, queue in queues.items() if only in (None, role)],
+            [queue_of(role, home, settings, connection) for role in NICENESS if only in (None, role)],
             connection=connection,
             serializer=JSONSerializer,
             log_job_description=False,

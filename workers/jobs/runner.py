@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 LOOK_EVERY_SECONDS = 0.05
 KEEP_RESULT_SECONDS = 600
-# Calls come first. Someone waits for the worker's jobs too, so it must not starve on a busy host.
-NICENESS = {"worker": 3, "dreamer": 10}
 
 
 class WorkerEnded(Unavailable):
@@ -65,16 +63,10 @@ class JobRunner:
 
     def run(self, name: str, function: Callable[..., Any], check: Callable[[], None], /, **values: Any) -> Any:
         """Give the job's result. `check` is called now and then, and may raise to stop waiting."""
-        from mindbus.workers.jobs.queues import dream_queue, home_queue
+        from mindbus.workers.jobs.queues import queue_of
 
         with translated_errors(self._url):
-            is_dream = self._role == "dreamer"
-            queue = (
-                dream_queue(self._settings, self._redis)
-                if is_dream
-                else home_queue(self._home, self._settings, self._redis)
-            )
-            job = queue.enqueue_call(
+            job = queue_of(self._role, self._home, self._settings, self._redis).enqueue_call(
                 function, kwargs=values, timeout=-1, result_ttl=KEEP_RESULT_SECONDS, description=name
             )
             try:
@@ -99,7 +91,7 @@ class JobRunner:
             if job.is_finished:
                 return dict(job.return_value(refresh=True) or {})
             # Indexing holds the worker's interpreter, and so stops its pulse.
-            is_ours = self._role == "worker" and self._worker is not None and self._worker.poll() is None
+            is_ours = self._role != "dreamer" and self._worker is not None and self._worker.poll() is None
             if job.is_queued or is_ours or self._redis.exists(pulse_key(job.id)):
                 heard_at = time.monotonic()
             if has_died or job.is_failed or time.monotonic() - heard_at > PULSE_SECONDS:
@@ -111,6 +103,8 @@ class JobRunner:
             time.sleep(LOOK_EVERY_SECONDS)
 
     def _ensure_worker(self) -> subprocess.Popen[bytes]:
+        from mindbus.workers.jobs.queues import NICENESS
+
         with self._lock:
             if self._worker is None or self._worker.poll() is not None:
                 command = mindbus_command("--home", str(self._home.path), "worker", "--burst", "--only", self._role)

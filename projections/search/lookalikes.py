@@ -1,0 +1,75 @@
+"""The index by which a new note finds those that it resembles, in the same time however many there are."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import NamedTuple
+from zlib import crc32
+
+from mindbus.families.memories import STATEMENT_KINDS
+from mindbus.projections.folding import SCHEMA
+from mindbus.projections.search.resemblance import Statement
+from mindbus.projections.search.selection import Selection
+from mindbus.projections.view import View
+
+PAIRED_WORDS = 4
+PARTS = 3
+LATEST_EACH = 3
+
+SCHEMA.append("CREATE TABLE marks (mark INTEGER, memory INTEGER, PRIMARY KEY (mark, memory)) WITHOUT ROWID")
+
+_CURRENT = Selection().sql
+_LOOKALIKES = "SELECT key, id, topic FROM visible JOIN traits ON memory = key WHERE key IN ({}) ORDER BY key DESC"
+_OF_SAME_TOPIC = _LOOKALIKES.format(
+    f"""SELECT m.key FROM traits CROSS JOIN visible m ON m.key = memory
+    WHERE topic_hash = :topic AND kind IN {STATEMENT_KINDS} AND {_CURRENT} ORDER BY memory DESC LIMIT {LATEST_EACH}"""
+)
+_WITH_A_MARK = _LOOKALIKES.format(
+    f"""SELECT found.memory FROM json_each(:marks) wanted CROSS JOIN marks found
+    ON found.mark = wanted.value AND found.memory IN (
+        SELECT m.key FROM marks CROSS JOIN visible m ON m.key = memory
+        WHERE mark = wanted.value AND {_CURRENT} ORDER BY memory DESC LIMIT {LATEST_EACH}
+    )"""
+)
+
+
+class Lookalike(NamedTuple):
+    key: int
+    id: str
+    topic: Sequence[str]
+
+
+def marks_of(topic: Sequence[str]) -> set[int]:
+    """Hashes of which two topics that are much alike share at least one.
+
+    Long words are the rare ones, so each pair of the longest is a mark. A pair may be common all the same, so the words
+    are also dealt into three parts by their hashes: changing one word leaves a whole part as it was.
+    """
+    hashes = [crc32(word.encode()) for word in sorted(topic, key=len, reverse=True)]
+    groups: list[Sequence[int]] = list(combinations(hashes[:PAIRED_WORDS], 2))
+    if len(hashes) > PAIRED_WORDS:
+        groups += [[each for each in hashes if each % PARTS == part] for part in range(PARTS)]
+    return {sum(group) for group in groups if len(group) > 1}
+
+
+def add(db: sqlite3.Connection, topics: Iterable[tuple[int, str]]) -> None:
+    """Keys with their topics, as `traits` holds them."""
+    db.executemany("INSERT INTO marks VALUES (?, ?)", _rows(topics))
+
+
+def remove(db: sqlite3.Connection, topics: Iterable[tuple[int, str]]) -> None:
+    db.executemany("DELETE FROM marks WHERE mark = ? AND memory = ?", _rows(topics))
+
+
+def _rows(topics: Iterable[tuple[int, str]]) -> list[tuple[int, int]]:
+    return sorted((mark, key) for key, topic in topics for mark in marks_of(topic.split()))
+
+
+def resembling(view: View, statement: Statement) -> list[Lookalike]:
+    """A few current notes that share words with a text, the latest first."""
+    if not statement.topic:
+        return []
+    rows = view.rows(_OF_SAME_TOPIC, topic=statement.topic_hash) or view.rows(
+        _WITH_A_MARK, marks=list(marks_of(statement.topic))
+    )
+    return [Lookalike(key, memory_id, topic.split()) for key, memory_id, topic in rows]
