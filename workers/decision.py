@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections import deque
-from functools import cached_property
+from functools import cache, cached_property
 
 from mindbus.core.events import Event, Record
 from mindbus.core.limits import DREAMER
@@ -46,13 +46,13 @@ class Decision:
     @cached_property
     def unfolded(self) -> list[Record]:
         """What this host appended after the snapshot: the agent's own events, and memories for an audience of its."""
+        is_in = cache(self.view.is_in)
         return [
             record
             for record in self._recent.copy()
             if record.position > self.seen.position
             and (
-                record.agent == self.agent
-                or (isinstance(record.event, MemoryStored) and self.view.is_in(record.event.audience))
+                record.agent == self.agent or (isinstance(record.event, MemoryStored) and is_in(record.event.audience))
             )
         ]
 

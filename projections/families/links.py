@@ -93,9 +93,10 @@ def neighbours(view: View, key: int, limit: int, now: int) -> tuple[list[sqlite3
     )
 
 
-def all_at(view: View, keys: list[int], now: int, limit: int = -1) -> list[sqlite3.Row]:
+def all_at(view: View, keys: list[int], now: int, limit: int = -1, least: float = 0) -> list[sqlite3.Row]:
     """The links at these memories, either way, by today's weight."""
-    return view.rows(f"{_AT_KEYS} ORDER BY weight DESC LIMIT {limit:d}", keys=keys, now=now)
+    heavy = f"SELECT * FROM ({_AT_KEYS}) WHERE weight >= :least ORDER BY weight DESC LIMIT {limit:d}"
+    return view.rows(heavy, keys=keys, now=now, least=least)
 
 
 def causal(view: View, keys: list[int], *, forwards: bool) -> list[sqlite3.Row]:

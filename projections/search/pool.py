@@ -1,7 +1,10 @@
 """The memories that one recall weighs, each with how well its own text matches the query."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,15 +24,15 @@ class Pool:
 
     def __init__(self, view: View, query: Query, selection: Selection, vectors: VectorProjection | None) -> None:
         self.query = query
-        self.meaning: Meaning | None = query.meaning(vectors.embedder) if vectors else None
         self._view, self._selection, self._vectors = view, selection, vectors
         self.rows: list[sqlite3.Row] = []
+        self._values: dict[str, list[Any]] = defaultdict(list)
         self._columns: dict[str, NDArray[np.int64]] = {}
         self.place: dict[int, int] = {}
         self.held = np.zeros((len(query.postings.terms), 0), bool)
         # Similarities, scaled so that unrelated text has 0 and the same text 1, whatever the model.
         self.cosines = np.zeros(0, np.float32)
-        self.token_matches = np.zeros((len(self.meaning.tokens) if self.meaning else 0, 0), np.float32)
+        self.token_matches = np.zeros((0, 0), np.float32)
         self.token_counts = np.zeros(0, np.int64)
         self._first_chunks: list[Floats] = []
         self.is_embedded = np.zeros(0, bool)
@@ -37,15 +40,23 @@ class Pool:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def meaning(self) -> Meaning | None:
+        """It waits for the model, so whatever can be done without it comes first."""
+        return self.query.meaning(self._vectors.embedder) if self._vectors else None
+
+    def values(self, name: str) -> list[Any]:
+        return self._values[name]
+
     def column(self, name: str) -> NDArray[np.int64]:
         """With -1 for null."""
         if name not in self._columns:
-            self._columns[name] = np.array([-1 if row[name] is None else row[name] for row in self.rows], np.int64)
+            self._columns[name] = np.array([-1 if each is None else each for each in self._values[name]], np.int64)
         return self._columns[name]
 
     def places(self, name: str) -> NDArray[np.int64]:
         """Where the memory that each row's column names stands in the pool, or -1."""
-        return np.array([self.place.get(row[name], -1) for row in self.rows], np.int64)
+        return np.array([self.place.get(key, -1) for key in self._values[name]], np.int64)
 
     def typicality(self) -> Floats:
         """How alike each memory is to the others here, beyond what is usual among them."""
@@ -58,7 +69,7 @@ class Pool:
         return result
 
     def add(self, keys: Iterable[int | None]) -> None:
-        """A memory that fails the caller's filters may lend context, but is not `selected`."""
+        """A memory that fails the caller's filters may lend context, but is not `selected`. Follow with `compare`."""
         wanted = [key for key in dict.fromkeys(keys) if key is not None and key not in self.place]
         if not wanted:
             return
@@ -71,21 +82,26 @@ class Pool:
             keys=wanted,
             **self._selection.values,
         )
-        self.place |= {row["key"]: place for place, row in enumerate(rows, len(self.rows))}
+        if rows:
+            for name, values in zip(rows[0].keys(), zip(*rows, strict=True), strict=True):
+                self._values[name] += values
+        self.place |= {row[0]: place for place, row in enumerate(rows, len(self.rows))}
         self.rows += rows
         self._columns.clear()
-        self.held = np.hstack([self.held, self.query.postings.held_by(np.array([row["key"] for row in rows]))])
-        self._compare(rows)
 
-    def _compare(self, rows: Sequence[sqlite3.Row]) -> None:
-        cached = self._vectors.cache.get_for_recall([row["text_hash"] for row in rows]) if self._vectors else {}
-        is_embedded = np.array([row["text_hash"] in cached for row in rows], bool)
-        cosines = np.zeros(len(rows), np.float32)
-        matches = np.zeros((len(self.token_matches), len(rows)), np.float32)
-        counts = np.zeros(len(rows), np.int64)
+    def compare(self) -> None:
+        """Work out how well the memories added since the last time match."""
+        done = len(self.cosines)
+        self.held = np.hstack([self.held, self.query.postings.held_by(self.column("key")[done:])])
+        hashes = self._values["text_hash"][done:]
+        cached = self._vectors.cache.get_for_recall(hashes) if self._vectors else {}
+        is_embedded = np.array([each in cached for each in hashes], bool)
+        cosines = np.zeros(len(hashes), np.float32)
+        matches = np.zeros((len(self.meaning.tokens) if self.meaning else 0, len(hashes)), np.float32)
+        counts = np.zeros(len(hashes), np.int64)
         if self._vectors and self.meaning and cached:
             traits = self._vectors.embedder.traits
-            embeddings = [cached[row["text_hash"]] for row in rows if row["text_hash"] in cached]
+            embeddings = [cached[each] for each in hashes if each in cached]
             chunks = np.concatenate([each.vectors for each in embeddings])
             by_chunk = chunks @ self.meaning.vector
             starts = _starts([len(each.vectors) for each in embeddings])
@@ -100,7 +116,7 @@ class Pool:
                 )
         self.is_embedded = np.concatenate([self.is_embedded, is_embedded])
         self.cosines = np.concatenate([self.cosines, cosines])
-        self.token_matches = np.hstack([self.token_matches, matches])
+        self.token_matches = np.hstack([self.token_matches, matches]) if done else matches
         self.token_counts = np.concatenate([self.token_counts, counts])
 
 

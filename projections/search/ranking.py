@@ -66,9 +66,10 @@ class Ranker:
             [] if query.postings.terms else keywords.containing(self.view, self.wording.literal, selection, limit)
         )
         # Keywords come first, while the model is still at work on the query.
-        by_keywords = literal_matches + query.postings.best(selection, limit)
         pool = Pool(self.view, query, selection, self.vectors)
-        pool.add([*by_keywords, *self._by_meaning_and_time(pool, selection, limit), *self.not_indexed])
+        pool.add(literal_matches + query.postings.best(selection, limit))
+        pool.add([*self._by_meaning_and_time(pool, selection, limit), *self.not_indexed])
+        pool.compare()
         arrivals = self._widen(pool, context_keys)
         if not pool.column("selected").any():
             return []
@@ -103,6 +104,7 @@ class Ranker:
         sources |= {key: max(context_points, sources.get(key, 0)) for key in context_keys}
         arrivals = spread(self.view, sources, self.now)
         pool.add([*traits.around(self.view, [pool.rows[place]["key"] for place in best]), *arrivals])
+        pool.compare()
         return arrivals
 
     def _reranked(self, reranker: Reranker, pool: Pool, points: Points) -> Points:

@@ -107,7 +107,7 @@ def context_signals(pool: Pool, own: Points) -> Signals:
 def framing_signals(pool: Pool) -> Signals:
     """Whether a memory is about whom, what and when the query names."""
     query = pool.query
-    names = [(row["subject"], row["author"], row["project"]) for row in pool.rows]
+    names = list(zip(pool.values("subject"), pool.values("author"), pool.values("project"), strict=True))
     named = {each: any(_is_named(query, name) for name in each if name) for each in set(names)}
     time = np.zeros(len(pool))
     for window in query.windows:
@@ -148,7 +148,7 @@ def distinctness(pool: Pool) -> Points:
 
 
 def _tells_a_time(pool: Pool) -> NDArray[np.bool_]:
-    return np.array([row["periods"] is not None for row in pool.rows], bool)
+    return np.array([periods is not None for periods in pool.values("periods")], bool)
 
 
 def _model_share(pool: Pool) -> Points:

@@ -43,9 +43,10 @@ def spread(view: View, sources: Mapping[int, float], now: int) -> dict[int, Arri
     frontier = {key: Arrival(points, 1.0) for key, points in sources.items()}
     for hop in range(HOPS):
         arrivals: dict[int, Arrival] = {}
-        for key, other, link_type, weight, *_ in (
-            links.all_at(view, list(frontier), now, MOST_FOLLOWED) if frontier else ()
-        ):
+        reach = max((each.share for each in frontier.values()), default=0) * FURTHER_HOP_FACTOR**hop
+        if not reach:
+            break
+        for key, other, link_type, weight, *_ in links.all_at(view, list(frontier), now, MOST_FOLLOWED, FLOOR / reach):
             before = frontier[key]
             share = before.share * weight * TYPE_FACTORS[link_type] * FURTHER_HOP_FACTOR**hop
             arrival = Arrival(before.source_points, share, (*before.path, (key, link_type)))
