@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from mindbus.projections import folding
 # Raise this when a fold's result changes. A change of tables or of event versions is noticed without it.
 FOLD_REVISION = 1
 PAGE = 2000
+CHANGES_A_WRITE_BACK = 2000
 
 _BOOKKEEPING = (
     "CREATE TABLE checkpoint (log_id TEXT NOT NULL, position INTEGER NOT NULL, layout TEXT NOT NULL)",
@@ -79,8 +80,10 @@ class Database:
         self._idle: deque[Connection] = deque()
         self._postings: dict[str, Any] = {}
         self._writer = open_sqlite(path)
-        # Each checkpoint syncs the disk on some caller's time, so they are made seldom.
-        self._writer.execute("PRAGMA wal_autocheckpoint = 8000")
+        # This many pages take a fifth of a second of some caller's time, unless `write_back` has seen to most.
+        self._writer.executescript("PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 40000000")
+        self.keep_in_memory(8000)
+        self._changes = self._written_back = 0
         log_id, position, layout = self._writer.execute("SELECT * FROM checkpoint").fetchone()
         self.checkpoint = Checkpoint(log_id, position)
         self.layout: str = layout
@@ -95,6 +98,13 @@ class Database:
     def keep_in_memory(self, kilobytes: int) -> None:
         """How much a transaction may change before it spills to the disk."""
         self._writer.execute(f"PRAGMA cache_size = -{kilobytes:d}")
+
+    def write_back(self) -> None:
+        """Move the journal's pages into the file, if there are many. It holds up neither the writer nor readers."""
+        if self._changes - self._written_back > CHANGES_A_WRITE_BACK:
+            self._written_back = self._changes
+            with closing(open_sqlite(self.path)) as db:
+                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
         while self._idle:
@@ -151,6 +161,7 @@ class Database:
             yield
             self._writer.execute("UPDATE checkpoint SET position = ?", (position,))
         self.checkpoint = Checkpoint(self.checkpoint.log_id, position)
+        self._changes = self._writer.total_changes
 
 
 def checkpoint_of(db: sqlite3.Connection) -> Checkpoint:

@@ -15,7 +15,7 @@ from mindbus.families.memories import (
 from mindbus.projections.families.knowledge import track_record
 from mindbus.projections.forgetting import layer_of
 from mindbus.projections.search.selection import Selection, label
-from mindbus.projections.view import FEW, View
+from mindbus.projections.view import View
 
 
 def find(view: View, memory_id: str, *, or_deleted: bool = False) -> sqlite3.Row | None:
@@ -118,13 +118,12 @@ def own_changes(view: View, after: int, limit: int) -> dict[int, str]:
     return {row[0]: row[1] for row in rows}
 
 
-def latest_changes(view: View, after: int, limit: int) -> dict[int, str]:
-    """The texts, by key, of the memories that were changed last, and after a position."""
+def changed_among(view: View, memory_ids: list[str], after: int) -> dict[int, str]:
+    """The texts, by key, of those of some memories that were changed after a position."""
     rows = view.rows(
-        f"""SELECT m.key, content FROM (
-            SELECT key, touched FROM memories WHERE touched > :after ORDER BY touched DESC LIMIT {FEW}
-        ) changed CROSS JOIN visible m ON m.key = changed.key CROSS JOIN texts ON texts.memory = m.key
-        WHERE +kind NOT IN {UNSEARCHED_KINDS} LIMIT {limit:d}""",
+        f"""SELECT m.key, content FROM json_each(:ids) wanted CROSS JOIN visible m ON m.id = wanted.value
+        CROSS JOIN texts ON texts.memory = m.key WHERE +touched > :after AND +kind NOT IN {UNSEARCHED_KINDS}""",
+        ids=memory_ids,
         after=after,
     )
     return {row[0]: row[1] for row in rows}

@@ -313,10 +313,8 @@ class Call:
         )
         if appended.is_repeat:
             return _from_note(reply, appended)
-        serving.recent.extend(
-            Record(position, decision.now, self.agent, event)
-            for position, event in enumerate(decision.events, appended.position - len(decision.events) + 1)
-        )
+        numbered = enumerate(decision.events, appended.position - len(decision.events) + 1)
+        serving.note_appended([Record(position, decision.now, self.agent, event) for position, event in numbered])
         self.service.projector.wake_watchers(decision.events, self.agent)
         return _at(outcome, appended.position)
 

@@ -19,6 +19,7 @@ from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.settings import Settings
 from mindbus.workers.serving import Serving
+from mindbus.workers.turns import Turns
 
 # Whether an event, by an agent, may be what a waiting call is waiting for.
 Interest = Callable[[Event, str], bool]
@@ -40,7 +41,8 @@ def read_on(log: EventLog, database: Database, count: int = PAGE) -> Page:
 
 
 class Projector:
-    def __init__(self, home: Home, settings: Settings, log: EventLog) -> None:
+    def __init__(self, home: Home, settings: Settings, log: EventLog, turns: Turns) -> None:
+        self._turns = turns
         self.problem: str | None = None
         self._home, self._settings, self._log = home, settings, log
         self.embedder = Embedder(ModelSpec.of(settings, home.path), settings.cache_dir)
@@ -174,8 +176,11 @@ class Projector:
         while not self._stopping.is_set():
             try:
                 with self.using() as serving:
-                    self.catch_up(serving)
+                    # While a reader is at work, folding would slow both.
+                    with self._turns.taking(is_bulk=True):
+                        self.catch_up(serving)
                     position = serving.database.checkpoint.position
+                    serving.database.write_back()
                 self.problem = None
                 self._log.block_until_after(position)
                 # A writer on this host wakes the watchers itself; one on another host cannot.

@@ -28,6 +28,7 @@ from mindbus.workers.dreams.supervisor import DreamSupervisor
 from mindbus.workers.jobs.runner import JobRunner
 from mindbus.workers.projector import Projector
 from mindbus.workers.redacting import without_secrets
+from mindbus.workers.turns import Turns
 from mindbus.workers.upkeep import Upkeep
 
 # How long a call waits for Redis to come back, as from a restart.
@@ -46,7 +47,8 @@ class Service:
         self.log = EventLog(redis_url(home, settings), settings.redis_prefix)
         with translated_errors(self.log.url):
             require_supported_version(self.log.redis)
-        self.projector = Projector(home, settings, self.log)
+        self.turns = Turns()
+        self.projector = Projector(home, settings, self.log, self.turns)
         self.reranker = Reranker(settings.reranker, settings.cache_dir) if settings.reranker else None
         self.jobs = JobRunner(home, settings)
         self.vector_jobs = JobRunner(home, settings, "indexer")

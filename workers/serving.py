@@ -2,10 +2,11 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from mindbus.core.events import Record
+from mindbus.families.memories import MemoryEvent
 from mindbus.home import Home
 from mindbus.projections.generation import Generation
 from mindbus.projections.past import Past
@@ -14,6 +15,7 @@ from mindbus.settings import Settings
 from mindbus.workers.indexer import Indexer
 
 RECENT_EVENTS = 128
+SINGLE_WRITES, EVENTS_OF_A_SINGLE_WRITE = 16, 12
 
 
 class Users:
@@ -43,6 +45,8 @@ class Serving:
         self.users = Users()
         # What this host appended last, which SQLite may not have yet.
         self.recent: deque[Record] = deque(maxlen=RECENT_EVENTS)
+        # The memories of the latest writes that were no part of a load, which need not queue behind one.
+        self.written_singly: deque[str] = deque(maxlen=SINGLE_WRITES)
         # What is known never to change again, to spare each write a look-up.
         self.agents_seen: set[str] = set()
         self.projects: dict[str, str] = {}
@@ -70,6 +74,11 @@ class Serving:
             yield earlier
         finally:
             self._earlier_users.add(-1)
+
+    def note_appended(self, records: Sequence[Record]) -> None:
+        self.recent.extend(records)
+        if len(records) <= EVENTS_OF_A_SINGLE_WRITE:
+            self.written_singly.extend(each.event.id for each in records if isinstance(each.event, MemoryEvent))
 
     def start(self) -> None:
         for indexer in self.indexers:

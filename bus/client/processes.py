@@ -58,9 +58,7 @@ class ProcessLock:
         if descriptor is None:
             raise Unavailable(f"An earlier {self.role} process still holds {self.path}. Run `mindbus stop`.")
         try:
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, pass_fds=[descriptor], start_new_session=True, **options
-            )
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[descriptor], **options)
             self.record(descriptor, process.pid)
         finally:
             os.close(descriptor)

@@ -57,6 +57,17 @@ def chunks_of(view: View, source: str) -> list[sqlite3.Row]:
     )
 
 
+def chunk_with(view: View, source: str, fingerprint: str) -> str | None:
+    """The id of the file's chunk that had this text, whether or not it has been edited since."""
+    row = view.row(
+        """SELECT m.id FROM chunks c CROSS JOIN visible m ON m.key = c.memory
+        WHERE c.fingerprint = :fingerprint AND +source = :source ORDER BY ordinal DESC""",
+        source=source,
+        fingerprint=fingerprint,
+    )
+    return row[0] if row else None
+
+
 def under(view: View, folder: str, audience: str) -> list[sqlite3.Row]:
     """The files in a folder that were ingested for this audience, or by the viewer."""
     return view.rows(

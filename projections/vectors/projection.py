@@ -9,8 +9,8 @@ import shutil
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -79,6 +79,8 @@ class VectorProjection:
         self.position: int = state.get("position", 0)
         self._flushed = self.position
         self._unindexed_at_last_try = 0
+        # While the shard is copied or switched, nothing is written to it.
+        self.is_paused = False
         self._cursor = (self.position, AFTER_EVERY_KEY)
         self._has_unflushed_points = self._is_damaged = False
         self.set_aside: dict[int, str] = {int(key): why for key, why in state.get("set_aside", {}).items()}
@@ -171,7 +173,7 @@ class VectorProjection:
         """Have a copy of the shard optimised, bring it up to date and switch to it. Searches go on meanwhile."""
         copy = self.folder / f"shard-{os.urandom(4).hex()}"
         try:
-            with self._writing:
+            with self._pausing():
                 original, cursor = self._index, self._cursor
                 if not isinstance(original, EdgeIndex):
                     return
@@ -180,12 +182,21 @@ class VectorProjection:
                 self._unindexed_at_last_try = original.unindexed()
                 _copy_with_room_to_spare(original.folder, copy)
             optimize(copy)
-            with self._writing:
+            with self._pausing():
                 if self._index is original:
                     self._switch_to(copy.name, cursor)
         finally:
-            with self._writing:
+            with self._pausing():
                 self._remove_other_shards()
+
+    @contextmanager
+    def _pausing(self) -> Iterator[None]:
+        with self._writing:
+            self.is_paused = True
+            try:
+                yield
+            finally:
+                self.is_paused = False
 
     def _switch_to(self, shard: str, cursor: Cursor) -> None:
         index = self._open_index(shard)

@@ -15,7 +15,7 @@ from mindbus.projections.database import checkpoint_of, open_sqlite, transaction
 from mindbus.projections.view import View
 from mindbus.workers.dreams.night import NoVectors
 
-CATCH_UP_SECONDS = 120
+PATIENCE_SECONDS, CATCH_UP_SECONDS = 0.5, 120
 STALLED_SECONDS = 60
 
 
@@ -37,8 +37,8 @@ class HomeHost:
             checkpoint = checkpoint_of(self._db())
             return checkpoint.log_id == head.log_id and checkpoint.position >= head.position
 
-        # Any read makes the server catch up at once, and starts it if need be.
-        if not has_caught_up():
+        # The server folds when no agent is waiting. Any read makes it do so at once, and starts it if need be.
+        if not wait_until(has_caught_up, PATIENCE_SECONDS):
             self._bus.list_threads(limit=1)
         if not wait_until(has_caught_up, CATCH_UP_SECONDS):
             raise Unavailable("This host's projections do not follow the log. See `mindbus status`.")

@@ -67,26 +67,20 @@ def similar_memories(call: Call, request: SimilarMemories) -> Similarities:
         embedded = vectors.cache.get([row["text_hash"] for row in rows]) if vectors else {}
         for row in rows:
             if vectors and (embedding := embedded.get(row["text_hash"])):
-                near = vectors.neighbours(embedding.vectors[0], row["audience"], 2 * request.limit)
-                keys = [
-                    key
-                    for key, similarity in near.items()
-                    if similarity >= request.min_similarity and key != row["key"]
-                ]
-                similar = (
-                    view.rows(
-                        f"""SELECT m.key, m.id FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value
-                    WHERE audience = :audience AND {_CURRENT} LIMIT {request.limit:d}""",
-                        keys=keys,
-                        audience=row["audience"],
-                    )
-                    if keys
-                    else []
-                )
-                items.append(
-                    Similarity(id=row["id"], similar={id_: round(min(near[key], 1), 3) for key, id_ in similar})
-                )
+                with call.service.turns.taking(is_bulk=True):
+                    near = vectors.neighbours(embedding.vectors[0], row["audience"], 2 * request.limit)
+                    items.append(_similarity(view, row, near, request))
     return Similarities(items=items)
+
+
+def _similarity(view: View, row: sqlite3.Row, near: dict[int, float], request: SimilarMemories) -> Similarity:
+    similar = view.rows(
+        f"""SELECT m.key, m.id FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value
+        WHERE audience = :audience AND {_CURRENT} LIMIT {request.limit:d}""",
+        keys=[key for key, similarity in near.items() if similarity >= request.min_similarity and key != row["key"]],
+        audience=row["audience"],
+    )
+    return Similarity(id=row["id"], similar={id_: round(min(near[key], 1), 3) for key, id_ in similar})
 
 
 def _shortest_path(view: View, source: int, target: int, now: int) -> dict[int, dict[str, object]]:

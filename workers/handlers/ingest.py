@@ -29,7 +29,7 @@ from mindbus.projections.families import sources
 from mindbus.workers.audiences import audience_asked, audience_for, fingerprint_of, thread_of
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
-from mindbus.workers.handlers.remembering import in_parts
+from mindbus.workers.handlers.remembering import commit_part, in_parts
 from mindbus.workers.jobs.reading import read_job
 from mindbus.workers.redacting import redaction_warning
 from mindbus.workers.remembering import Remembering, as_remember
@@ -104,9 +104,8 @@ class Ingestion:
         reply.files += 1
         earlier_audiences = self._choose_audience(path)
         outcomes: list[BulkOutcome] = []
-        for number, part in enumerate(in_parts([self._checked(chunk, path) for chunk in document["chunks"]])):
-            self._call.check_interruption()
-            outcomes += self._call.commit(BulkOutcomes, partial(self._store, path, part), part=f"{number} {path}")
+        for number, part in enumerate(in_parts(self._checked(chunk, path) for chunk in document["chunks"])):
+            outcomes += commit_part(self._call, partial(self._store, path, part), f"{number} {path}")
             progress.done += len(part)
         for chunk, outcome in zip(document["chunks"], outcomes, strict=True):
             if outcome.error:
@@ -173,16 +172,14 @@ class Ingestion:
             return error
 
     def _store(self, path: str, part: Sequence[Remember | MindbusError], decision: Decision) -> BulkOutcomes:
-        present = {
-            row["fingerprint"]: row["id"]
-            for row in sources.chunks_of(decision.view, self._source(path, self._audience))
-        }
+        source = self._source(path, self._audience)
         remembering = Remembering(decision, self._project, revives=True, repeat=ChunkRepeated)
 
         def outcome(item: Remember | MindbusError) -> BulkOutcome:
-            if isinstance(item, Remember) and present:
+            if isinstance(item, Remember):
                 with suppress(MindbusError):
-                    known = present.get(fingerprint_of("note", audience_asked(decision, item), item.content))
+                    fingerprint = fingerprint_of("note", audience_asked(decision, item), item.content)
+                    known = sources.chunk_with(decision.view, source, fingerprint)
                     if known and set(item.tags) <= set(json.loads(decision.memory(known)["tags"])):
                         return BulkOutcome(id=known, duplicate=True)
             return remembering.outcome(item)

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from typing import TypeVar
 
@@ -30,7 +30,7 @@ HOOK_PATIENCE_SECONDS = 0.2
 # A backlog longer than this will not be embedded within the patience, so recall does not wait for it.
 HOPELESS_BACKLOG = 5000
 SHORT_BACKLOG = 16
-LATEST_AHEAD, LONGEST_AHEAD = 3, 1000
+LONGEST_AHEAD = 1000
 LOOK_EVERY_SECONDS = 0.05
 MOST_AHEAD, MOST_AHEAD_CHARACTERS = 100, 20_000
 # For searches that take no min_score: below this a memory has nothing to do with the query.
@@ -72,18 +72,21 @@ def search(
     if request.thread and not call.leaves_no_trace:
         _join_if_possible(call, request.thread)
     reranker = _reranker_when_ready(call)
-    with searching(call) as (view, vectors):
+    with searching(call, call.service.turns.taking()) as (view, vectors):
         context = [visible_key(view, memory_id) for memory_id in request.context_ids]
         ranker = Ranker(view, settings, wording, vectors, reranker, call.not_indexed)
         return _hits(ranker, _rank(call, ranker, request, selection or Selection.of(request), context))
 
 
 @contextmanager
-def searching(call: Call) -> Iterator[tuple[View, VectorProjection | None]]:
+def searching(
+    call: Call, turn: AbstractContextManager[None] | None = None
+) -> Iterator[tuple[View, VectorProjection | None]]:
     """A view that has caught up, and the vectors if they can be searched."""
     with call.caught_up() as serving, serving.answering_indexer() as indexer:
         vectors = _vectors_when_ready(call, serving, indexer)
-        with call.view_of(serving, call.as_of) as view:
+        # The turn comes first: snapshots that always overlap would let SQLite's journal grow without end.
+        with turn or nullcontext(), call.view_of(serving, call.as_of) as view:
             yield view, vectors
 
 
@@ -133,23 +136,23 @@ def _vectors_when_ready(call: Call, serving: Serving, indexer: Indexer) -> Vecto
         call.warn(f"Searched by keywords only: {indexer.problem or 'the model is still loading.'}")
         return None
     waiting = vectors.backlog(HOPELESS_BACKLOG)
-    count = f"{waiting:,}{' or more' * (waiting == HOPELESS_BACKLOG)}"
-    call.warn(f"{count} recent memories are not embedded yet, and were searched by keywords only.")
+    count = f"{waiting:,} or more" if waiting == HOPELESS_BACKLOG else f"{waiting - len(call.not_indexed):,}"
+    if waiting > len(call.not_indexed):
+        call.warn(f"{count} recent memories are not embedded yet, and were searched by keywords only.")
     return vectors
 
 
 def _goes_ahead(call: Call, serving: Serving, indexer: Indexer) -> bool:
-    """Another agent's long load, or a dream, must not hold up this agent, whose own few writes are embedded first."""
+    """Another agent's long load, or a dream, must not hold this one up. Its own and single writes go first."""
     vectors = indexer.vectors
     if not vectors.is_searchable:
         return False
     with call.view_of(serving, None) as view:
         is_dreaming = vectors.backlog(SHORT_BACKLOG) == SHORT_BACKLOG and dreams.is_running(view)
-        if not (indexer.is_in_bulk or is_dreaming):
+        if not (indexer.is_in_bulk or is_dreaming or vectors.is_paused):
             return False
         own = lookup.own_changes(view, vectors.position, MOST_AHEAD + 1)
-        # What another agent wrote after the load is no part of it.
-        latest = lookup.latest_changes(view, vectors.position, LATEST_AHEAD)
+        latest = lookup.changed_among(view, list(serving.written_singly.copy()), vectors.position)
     if len(own) > MOST_AHEAD or sum(map(len, own.values())) > MOST_AHEAD_CHARACTERS:
         return False
     ahead = own | {key: text for key, text in latest.items() if len(text) <= LONGEST_AHEAD}

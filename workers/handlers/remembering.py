@@ -1,6 +1,7 @@
 """Storing new memories, one or many."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import get_args
 
@@ -22,7 +23,7 @@ from mindbus.workers.decision import Decision
 from mindbus.workers.remembering import Remembering
 
 # Every read waits for an append to be folded, so a bulk write goes in parts.
-PART_ITEMS = 50
+PART_ITEMS = 25
 PART_CHARACTERS = 1_000_000
 
 
@@ -71,10 +72,19 @@ def remember_many(call: Call, request: RememberMany) -> BulkOutcomes:
     project = call.default_project()
     outcomes: list[BulkOutcome] = []
     with call.storing(len(request.memories)):
-        for number, part in enumerate(in_parts([_checked(call, item) for item in request.memories])):
-            call.check_interruption()
-            outcomes += call.commit(BulkOutcomes, partial(_decide_part, part, project), part=str(number))
+        for number, part in enumerate(in_parts(_checked(call, item) for item in request.memories)):
+            outcomes += commit_part(call, partial(_decide_part, part, project), str(number))
     return BulkOutcomes(items=outcomes)
+
+
+def commit_part(call: Call, decide: Callable[[Decision], BulkOutcomes], name: str) -> BulkOutcomes:
+    """It is folded within its own turn, or the next reader would have that to do."""
+    call.check_interruption()
+    with call.service.turns.taking(is_bulk=True):
+        outcomes = call.commit(BulkOutcomes, decide, part=name)
+        with suppress(MindbusError), call.caught_up():
+            pass
+    return outcomes
 
 
 def _checked(call: Call, item: object) -> Remember | MindbusError:
@@ -97,13 +107,17 @@ def _checked(call: Call, item: object) -> Remember | MindbusError:
     return checked
 
 
-def in_parts(items: Sequence[Remember | MindbusError]) -> Iterator[Sequence[Remember | MindbusError]]:
-    start = characters = 0
-    for end, item in enumerate(items, 1):
+def in_parts(items: Iterable[Remember | MindbusError]) -> Iterator[Sequence[Remember | MindbusError]]:
+    part: list[Remember | MindbusError] = []
+    characters = 0
+    for item in items:
+        part.append(item)
         characters += len(item.content) if isinstance(item, Remember) else 0
-        if end - start == PART_ITEMS or characters >= PART_CHARACTERS or end == len(items):
-            yield items[start:end]
-            start, characters = end, 0
+        if len(part) == PART_ITEMS or characters >= PART_CHARACTERS:
+            yield part
+            part, characters = [], 0
+    if part:
+        yield part
 
 
 def _decide_part(part: Sequence[Remember | MindbusError], project: str | None, decision: Decision) -> BulkOutcomes:

@@ -109,7 +109,8 @@ class JobRunner:
             if self._worker is None or self._worker.poll() is not None:
                 command = mindbus_command("--home", str(self._home.path), "worker", "--burst", "--only", self._role)
                 environment = {**os.environ, INHERITED_SETTINGS: self._settings.model_dump_json()}
-                self._worker = ProcessLock(self._home, self._role).spawn(command, env=environment)
+                # Linux shares the cores evenly between sessions, so niceness counts only within the server's own.
+                self._worker = ProcessLock(self._home, self._role).spawn(command, env=environment, process_group=0)
                 threading.Thread(target=self._worker.wait, daemon=True).start()
                 with suppress(OSError):
                     os.setpriority(os.PRIO_PROCESS, self._worker.pid, NICENESS[self._role])

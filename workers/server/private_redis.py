@@ -87,7 +87,7 @@ class PrivateRedis:
         for name, value in options.items():
             command += [f"--{name}", value]
         with self._log_file.open("ab") as log:
-            process = self._lock.spawn(command, stdout=log, stderr=log)
+            process = self._lock.spawn(command, stdout=log, stderr=log, start_new_session=True)
         threading.Thread(target=process.wait, daemon=True).start()
         return process
 
