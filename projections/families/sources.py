@@ -14,6 +14,7 @@ table(
     "chunks",
     "source TEXT, memory INTEGER, ordinal INTEGER NOT NULL, fingerprint TEXT, PRIMARY KEY (source, memory)",
     "(memory)",
+    "(fingerprint)",
 )
 # Memories that an agent has stored itself, and that no file's change may take away.
 table("said_by_hand", "memory INTEGER PRIMARY KEY", rowid=True)

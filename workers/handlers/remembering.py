@@ -23,7 +23,7 @@ from mindbus.workers.decision import Decision
 from mindbus.workers.remembering import Remembering
 
 # Every read waits for an append to be folded, so a bulk write goes in parts.
-PART_ITEMS = 25
+PART_ITEMS = 16
 PART_CHARACTERS = 1_000_000
 
 
