@@ -1,6 +1,5 @@
 """What the benchmarks share: a throw-away store on default settings, and percentiles."""
 
-import os
 import statistics
 import tempfile
 import time
@@ -11,14 +10,14 @@ from pathlib import Path
 from mindbus import Client
 from mindbus.client.processes import stop_processes
 from mindbus.home import Home
+from mindbus.settings import forget_outside_servers
 
 QUIET_SECONDS = 5
 
 
 @contextmanager
 def scratch_home() -> Iterator[Path]:
-    for variable in ("MINDBUS_REDIS_URL", "MINDBUS_QDRANT_URL"):
-        os.environ.pop(variable, None)
+    forget_outside_servers()
     with tempfile.TemporaryDirectory(prefix="mindbus-benchmark-") as folder:
         try:
             yield Path(folder)

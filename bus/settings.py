@@ -81,3 +81,9 @@ def load_settings(home: Home) -> Settings:
         cause = "No such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
         raise InvalidInput(f"{source}: {cause}. Correct or remove it.") from None
     return settings.model_copy(update={"cache_dir": home.path / settings.cache_dir.expanduser()})
+
+
+def forget_outside_servers() -> None:
+    """For a process that is about to make a store of its own, which must not write to a real one's servers."""
+    for variable in ("MINDBUS_REDIS_URL", "MINDBUS_QDRANT_URL"):
+        os.environ.pop(variable, None)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from mindbus.core.times import from_millis
@@ -28,9 +28,25 @@ def find_original(view: View, fingerprint: str, *, or_superseded: bool = False) 
     selection = Selection(include_superseded=or_superseded, include_archived=True)
     return view.row(
         f"SELECT * FROM visible m WHERE fingerprint = :fingerprint AND status IS NOT 'resolved' AND {selection.sql}"
-        " ORDER BY key DESC LIMIT 1",
+        f" AND {view.keeps_secrets} ORDER BY key DESC LIMIT 1",
         fingerprint=fingerprint,
     )
+
+
+def of_audience(view: View, keys: list[int], audience: str) -> list[str]:
+    """The ids of those of some memories that take in what the viewer means for an audience, and show it to no other."""
+    rows = view.rows(
+        f"""SELECT m.id FROM json_each(:keys) wanted CROSS JOIN visible m ON m.key = wanted.value
+        WHERE audience = :audience AND {view.keeps_secrets}""",
+        keys=keys,
+        audience=audience,
+    )
+    return [row[0] for row in rows]
+
+
+def keys_of(view: View, memory_ids: Iterable[str]) -> dict[str, int]:
+    """Of those that the viewer may still see."""
+    return {memory_id: row["key"] for memory_id in memory_ids if (row := find(view, memory_id))}
 
 
 def successors(view: View, key: int) -> list[str]:

@@ -32,7 +32,7 @@ def select(
     """Keys of the current records that meet a condition on `m` and its details, and how many come after them."""
     # The first condition lets SQLite use the index that leaves notes out.
     source = f"""visible m CROSS JOIN texts ON texts.memory = m.key
-        WHERE m.kind != 'note' AND m.kind = :kind AND {selection.sql} AND ({where})"""
+        WHERE m.kind != 'note' AND m.kind = :kind AND {selection.quick_sql(view)} AND ({where})"""
     rows, omitted = view.page(
         "m.key", source, order, limit=limit, offset=offset, kind=kind, **selection.values | values
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from mindbus.core.limits import ALL_SEEING, MOST_COUNTED
+from mindbus.core.limits import ALL_SEEING, DREAMER, MOST_COUNTED
 from mindbus.families.memories import SHARED_AUDIENCE, agent_audience
 from mindbus.projections.folding import as_json
 
@@ -56,6 +56,11 @@ class View:
         """The audiences that this agent is part of. They also name its mail streams."""
         threads = self.db.execute("SELECT audience FROM memberships WHERE agent = ? AND joined", (self.agent,))
         return [SHARED_AUDIENCE, agent_audience(self.agent), *(row[0] for row in threads)]
+
+    @property
+    def keeps_secrets(self) -> str:
+        """A condition on the memory `m`. One that another agent wrote for this one is read by that agent too."""
+        return "1" if self.sees_all else f"(m.audience NOT GLOB 'agent:*' OR m.owner IN (:viewer, '{DREAMER}'))"
 
     def is_in(self, audience: str) -> bool:
         return audience in (SHARED_AUDIENCE, agent_audience(self.agent)) or bool(

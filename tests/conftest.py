@@ -7,8 +7,8 @@ from mindbus.home import Home
 from mindbus.log.connection import redis_url
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.settings import Settings
+from mindbus.workers import searching
 from mindbus.workers.failures import git
-from mindbus.workers.handlers import recall
 from mindbus.workers.server.private_redis import PrivateRedis
 from tests.support import HttpServer, RealHome, Store
 
@@ -49,7 +49,7 @@ def shared_redis(tmp_path_factory):
 @pytest.fixture
 def store(tmp_path, shared_redis, monkeypatch):
     # What a test finds must not depend on how quickly this machine embeds.
-    monkeypatch.setattr(recall, "VECTOR_PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(searching, "VECTOR_PATIENCE_SECONDS", 60)
     monkeypatch.setattr(git, "PATIENCE_SECONDS", 60)
     store = Store(tmp_path / "home", shared_redis)
     yield store

@@ -50,8 +50,7 @@ def keep(
 def existing(decision: Decision, kind: str, parts: Parts) -> sqlite3.Row | None:
     """The record that has the audience and the identity of these parts."""
     keys = records.labelled(decision.view, kind, [label("identity", _hashed_identity(kind, parts))])
-    rows = (decision.memory(memory_id) for memory_id in lookup.ids_of(decision.view, keys).values())
-    return next((row for row in rows if row["audience"] == parts.audience), None)
+    return next(map(decision.memory, lookup.of_audience(decision.view, keys, parts.audience or "")), None)
 
 
 def keep_one(

@@ -8,7 +8,7 @@ from mindbus.redaction import redact
 
 INSISTING = "allow_secrets"
 # These are searched for or read, not stored; or are redacted later, piece by piece.
-_PASSED_ON = {"register_code": "source_code", "ingest_file": "content", "rule_add": "pattern"}
+_PASSED_ON = {"register_code": "source_code", "ingest_file": "content", "rule_add": "pattern", "erase": "containing"}
 
 
 def without_secrets(operation: AnyOperation, request: Any) -> list[str]:

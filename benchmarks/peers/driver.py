@@ -48,7 +48,7 @@ class Mem0(System):
     def __init__(self, folder: Path, job: dict) -> None:
         # It builds an LLM client even though `infer=False` never calls one.
         os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=str(folder), OPENAI_API_KEY="unused")
-        os.environ["FASTEMBED_CACHE_PATH"] = job["models"]
+        os.environ.update(FASTEMBED_CACHE_PATH=job["models"], ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
         from fastembed import TextEmbedding
         from fastembed.common.model_description import ModelSource, PoolingType
         from mem0 import Memory

@@ -12,8 +12,9 @@ from mindbus.core.fields import Count, Limit, Name, Text, about
 from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Parameters, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
-from mindbus.families.handoffs import Brief
+from mindbus.families.records import Brief
 
+DEFAULT_LLM_CALLS = 20
 PHASES = ("replay", "cluster", "abstract", "prune", "promote", "rem")
 Pass = Literal["decay", "compress", "promote", "cycle"]
 RunId = Annotated[Name, about("The run's id.")]
@@ -147,7 +148,7 @@ class DreamRun(Dreaming, Request[DreamReport]):
 
     _: KW_ONLY
     max_llm_calls: Annotated[int, Field(ge=0, le=10_000), about("If an LLM is set up, call it at most this often.")] = (
-        20
+        DEFAULT_LLM_CALLS
     )
     wait: Annotated[bool, about("Answer when the dream has ended, and not when it has begun.")] = True
 

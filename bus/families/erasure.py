@@ -10,8 +10,8 @@ from mindbus.core.events import Event
 from mindbus.core.fields import Names, Text, about
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Reply
-from mindbus.families.handoffs import Brief
 from mindbus.families.memories import Filters, memory_subject
+from mindbus.families.records import Brief
 
 
 class MemoriesErased(Event):

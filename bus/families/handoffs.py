@@ -8,10 +8,10 @@ from pydantic import Field
 
 from mindbus.core.fields import AgentName, Limit, Name, Text, When, about
 from mindbus.core.operations import Operation, Parameters, Request
-from mindbus.core.replies import Listing, Model, Receipt, Reply
+from mindbus.core.replies import Listing, Receipt, Reply
 from mindbus.families.catalog import Scoped
 from mindbus.families.memories import ClaimedIdentity
-from mindbus.families.records import Stored
+from mindbus.families.records import Brief, Stored
 
 HandoffStatus = Literal["pending", "consumed", "expired", "pinned"]
 HandoffId = Annotated[Name, about("The hand-off's id.")]
@@ -56,15 +56,6 @@ class LatestHandoff(Reply):
 
 class HandoffReceipt(Receipt):
     status: str
-
-
-class Brief(Model):
-    """The beginning of a memory. get_memory gives the whole."""
-
-    id: str
-    agent_id: str
-    content: str
-    status: str | None = None
 
 
 class Orientation(Reply):

@@ -9,8 +9,8 @@ from mindbus.core.fields import LENIENT_LIST, AgentName, Count, Limit, Name, Nam
 from mindbus.core.moments import AsOf, Moment
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
-from mindbus.families.handoffs import Brief
 from mindbus.families.memories import Kind, MemoryId
+from mindbus.families.records import Brief
 
 
 class LoggedEvent(Model):

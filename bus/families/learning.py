@@ -12,10 +12,9 @@ from mindbus.core.replies import Listing, Receipt, Reply
 from mindbus.families.code import Language, Module, SourceCode
 from mindbus.families.failures import Fix
 from mindbus.families.graph import Neighbors
-from mindbus.families.handoffs import Brief
 from mindbus.families.ingest import FilePath
 from mindbus.families.memories import Storing
-from mindbus.families.records import Stored, Urgency
+from mindbus.families.records import Brief, Stored, Urgency
 
 InsightType = Literal["trend", "gap", "transfer", "template"]
 NodeType = Annotated[Name | None, about("Not needed: an id tells its kind.", rare=True)]

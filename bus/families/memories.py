@@ -1,6 +1,6 @@
 """Memories: the one thing that is stored, whatever its kind."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import KW_ONLY
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal
@@ -60,12 +60,15 @@ def visibility_of(audience: str) -> str:
     return "thread" if audience.startswith(thread_audience("")) else "private"
 
 
-def misspelt_audience_field(unknown: Iterable[str]) -> str | None:
-    """Ignoring a misspelt `visibility` or `thread` in a file would share what was meant for a few."""
+def misspelt_audience_field(fields: Mapping[str, Any], known: Container[str]) -> str | None:
+    """Ignoring a field that was meant as `visibility` or `thread` would share what was meant for a few."""
     from difflib import get_close_matches
 
-    for name in sorted(unknown):
-        if get_close_matches(name.lower(), ["visibility", "private", "thread"], cutoff=0.8):
+    for name in sorted(name for name in fields if name not in known):
+        is_close = get_close_matches(
+            name.lower(), ["visibility", "private", "thread", "conversation_thread"], cutoff=0.8
+        )
+        if is_close or (name == "scope" and str(fields[name]).startswith("agent:")):
             return f"There is no field {name!a}. Write `visibility` or `thread`, which decide who sees it."
     return None
 

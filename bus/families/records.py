@@ -30,3 +30,12 @@ class Stored(Model):
     tags: list[str]
     created_at: datetime
     updated_at: datetime
+
+
+class Brief(Model):
+    """The beginning of a memory. get_memory gives the whole."""
+
+    id: str
+    agent_id: str
+    content: str
+    status: str | None = None

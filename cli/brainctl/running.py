@@ -28,14 +28,14 @@ def command(
     def call_and_show(session: Session, arguments: dict[str, Any], **given: Any) -> None:
         with as_brainctl(session):
             if run:
-                run(session, (defaults or {}) | arguments, **given)
+                run(session, arguments, **given)
             else:
-                show(session, name, session.call(name, **(defaults or {}) | arguments))
+                show(session, name, session.call(name, **arguments))
 
     shared = {
         parameter: flag for parameter, flag in SHARED_FLAGS.items() if flag not in " ".join(flags.values()).split()
     }
-    return command_for(name, call_and_show, extras, shared | flags)
+    return command_for(name, call_and_show, extras, shared | flags, defaults)
 
 
 @contextmanager

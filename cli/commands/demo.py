@@ -16,6 +16,7 @@ from mindbus.cli.commands.ui import Opening, show_dashboard
 from mindbus.cli.ui.sample import fill, keep_busy
 from mindbus.client.processes import stop_processes
 from mindbus.home import Home
+from mindbus.settings import forget_outside_servers
 
 PATIENCE_SECONDS = 120
 SECRET = "The staging admin password is in the blue folder"
@@ -26,9 +27,7 @@ def demo(
     opens: Opening = True,
 ) -> None:
     """Watch three agents remember, recall and message one another, then see the log replayed."""
-    # The demo must never write to a real store's servers.
-    for variable in ("MINDBUS_REDIS_URL", "MINDBUS_QDRANT_URL"):
-        os.environ.pop(variable, None)
+    forget_outside_servers()
     with tempfile.TemporaryDirectory(prefix="mindbus-demo-") as folder:
         home = Home(folder)
         try:

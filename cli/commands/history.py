@@ -1,6 +1,5 @@
 """The commands on the log: following, replaying, verifying, reverting, exporting and importing."""
 
-import os
 import sys
 import tempfile
 from functools import partial
@@ -13,6 +12,7 @@ from mindbus.cli.progress import call_with_progress
 from mindbus.cli.session import Output, Session
 from mindbus.core.limits import MAX_LIST_LENGTH
 from mindbus.errors import InvalidInput
+from mindbus.settings import forget_outside_servers
 
 FOLLOW_WAIT_SECONDS = 3600
 
@@ -45,9 +45,7 @@ def _replay(session: Session, arguments: dict[str, Any], until: str | None, into
     with tempfile.TemporaryDirectory(prefix="mindbus-fork-") as folder:
         file = f"{folder}/log.jsonl"
         call_with_progress(session, "export_store", {"file": file, "until": until})
-        # The fork has a log of its own.
-        for variable in ("MINDBUS_REDIS_URL", "MINDBUS_QDRANT_URL"):
-            os.environ.pop(variable, None)
+        forget_outside_servers()
         call_with_progress(fork, "import_store", {"path": file})
     fork.show("fork", {"home": str(fork.home.path), **fork.call("digest")})
 

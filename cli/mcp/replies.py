@@ -117,8 +117,9 @@ def _cut(value: Any, length: int, count: int, offset: int = 0) -> Any:
         elif name == "content" and isinstance(item, str):
             cut[name] = item[:length]
             if len(item) > length:
+                reader = "get_memory" if "id" in value else "call again"
                 cut["content_cut"] = (
-                    f"{len(item) - length} more characters: get_memory with text_offset={offset + length}"
+                    f"{len(item) - length} more characters: {reader} with text_offset={offset + length}"
                 )
         elif isinstance(item, str) and cut[name] != item:
             cut[name] += f"… [{len(item) - len(cut[name])} more characters]"

@@ -78,7 +78,7 @@ class McpAdapter:
         async with _reporting_progress(context, transport, operation):
             reply = json.loads(await transport.call_async(operation.outline, arguments))
         if self._tool_set == "brainctl" and self._tool_set in operation.tool_sets:
-            return compact(in_brainctl_keys(operation.name, reply), self._tokens, keep_empty_lists=True)
+            return compact(in_brainctl_keys(operation.name, reply), self._tokens, text_offset, keep_empty_lists=True)
         return compact(reply, self._tokens, text_offset, keep_all_items=is_inbox)
 
     async def _list_resources(self, context: Context, params: object) -> types.ListResourcesResult:

@@ -116,7 +116,7 @@ def _tool(operation: AnyOperation, prefix: str, *, brief: bool) -> types.Tool:
     parameters = [each for each in operation.outline.parameters if not (brief and each.is_rare)]
     parameters.sort(key=lambda each: not each.is_positional)
     schema: dict[str, Any] = {"type": "object", "properties": {each.name: _property(each) for each in parameters}}
-    if operation.name == "get_memory":
+    if operation.name in ("get_memory", "report"):
         schema["properties"][TEXT_OFFSET] = {
             "type": "integer",
             "description": "Read a long text on from this character.",

@@ -17,11 +17,12 @@ table("projects", "repository TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE")
 
 @folds_runs
 def see(db: sqlite3.Connection, run: Run[Event]) -> None:
-    latest = dict(sorted((record.agent, record.at) for record, _ in run if record.agent not in ALL_SEEING))
+    # Each time, not only the latest, since each renews the claims that are still held then.
+    times = dict.fromkeys((record.agent, record.at) for record, _ in run if record.agent not in ALL_SEEING)
     db.executemany(
         """INSERT INTO agents (id, last_seen) VALUES (?, ?)
         ON CONFLICT DO UPDATE SET last_seen = excluded.last_seen WHERE excluded.last_seen > coalesce(last_seen, -1)""",
-        latest.items(),
+        times,
     )
 
 

@@ -69,6 +69,8 @@ def update(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
         _withdraw_derived(db, record, key)
     if event.audience:
         _part_all_from(db, record, key)
+    if event.tags is not None:
+        _lend(db, record, _kept_for(db, key) or key)
 
 
 @folds

@@ -165,7 +165,7 @@ def tagged(view: View, names: list[str], limit: int) -> list[str]:
     """Ids of editable memories with any of these tags."""
     rows = view.rows(
         f"""SELECT DISTINCT m.id FROM json_each(:labels) wanted CROSS JOIN labels ON label = wanted.value
-        CROSS JOIN visible m ON m.key = memory WHERE kind != 'message' LIMIT {limit:d}""",
+        CROSS JOIN visible m ON m.key = memory WHERE kind != 'message' AND NOT is_lent LIMIT {limit:d}""",
         labels=[label("tag", name) for name in names],
     )
     return [row[0] for row in rows]

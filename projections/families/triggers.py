@@ -28,7 +28,8 @@ def set_off_by(view: View, text: str, now: int, *, or_due: bool = False) -> list
     rows = view.rows(
         f"""SELECT m.key, keyword.value, {records.detail("due_at")} <= :stamp
         FROM visible m CROSS JOIN texts ON memory = m.key CROSS JOIN json_each(details, '$.keywords') keyword
-        WHERE kind != 'note' AND kind = 'trigger' AND m.status = 'active' AND {STATUS} = 'active'""",
+        WHERE kind != 'note' AND kind = 'trigger' AND m.status = 'active' AND {STATUS} = 'active'
+        AND {Selection().sql}""",
         stamp=stamp(now),
     )
     if not rows:
@@ -58,7 +59,8 @@ def news(view: View, selection: Selection, after: int, limit: int) -> list[sqlit
     """Other agents' memories that came into their audience after a position, in that order."""
     return view.rows(
         f"""SELECT m.key, m.id, author, project, audience_since FROM visible m
-        WHERE touched > :after AND audience_since > :after AND owner != :viewer AND {selection.sql}
+        WHERE touched > :after AND audience_since > :after AND owner != :viewer
+        AND {selection.quick_sql(view)}
         AND kind NOT IN (SELECT value FROM json_each(:left_out)) ORDER BY audience_since LIMIT {limit:d}""",
         after=after,
         left_out=[*MAIL_KINDS, *UNSEARCHED_KINDS],

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mindbus.errors import describe
-from mindbus.projections.vectors.embedder import FASTEMBED_LOCK
+from mindbus.projections.vectors.embedder import FASTEMBED_LOCK, import_fastembed
 
 READ_CHARACTERS = 2000
 LARGEST_LOGIT = 10.0
@@ -33,6 +33,7 @@ class Reranker:
 
     def _load(self, folder: Path) -> None:
         try:
+            import_fastembed()
             with FASTEMBED_LOCK:
                 from fastembed.common.model_description import ModelSource
                 from fastembed.rerank.cross_encoder import TextCrossEncoder

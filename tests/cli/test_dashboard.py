@@ -69,7 +69,9 @@ def test_live_follows_the_log_and_filters_it(page, filled):
     page.get_by_role("combobox", name="Kind").select_option("task")
     expect(log).to_contain_text("No event fits")
     go(page, "live?agent=planner&kind=decision")
-    expect(log.get_by_role("listitem")).to_have_count(1)
+    decided = filled.agent("planner").log(agent_filter="planner", kinds=["decision"])
+    assert [each.type for each in decided] == ["memory.stored", "link.set"]
+    expect(log.get_by_role("listitem")).to_have_count(2)
 
 
 def test_search_sees_as_an_agent_by_keyboard_and_leaves_no_trace(page, filled):

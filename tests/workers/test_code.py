@@ -67,3 +67,15 @@ def test_importing_a_folder_links_dependencies_and_follows_changes(store, tmp_pa
     (git.path / "app/main.py").write_text("def main(): ...")
     again = agent.import_code(git.path)
     assert (again.added, again.updated, again.unchanged, again.removed, again.dependencies) == (0, 1, 2, 1, 0)
+
+
+def test_nested_repositories_and_a_projects_other_folders_keep_their_modules(builder, tmp_path):
+    outer = repository(tmp_path / "kiln", {"util.py": RETRY})
+    repository(outer.path / "vendor", {"util.py": "def glaze(): ..."})
+    imported = builder.import_code(outer.path)
+    assert (imported.added, imported.removed) == (2, 0)
+    for name in ("warp", "weft"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / f"{name}.py").write_text(RETRY)
+        builder.import_code(tmp_path / name, project="loom")
+    assert {each.file_path for each in builder.list_modules()} == {"util.py", "vendor/util.py", "warp.py", "weft.py"}

@@ -213,7 +213,7 @@ def test_an_endpoint_that_fails_loses_nothing_and_gets_private_text_only_if_allo
     for text in FLAKY:
         builder.remember(text)
         builder.remember(f"{text} (zebra)", visibility="private")
-    for answer in ["hang", (429, ""), (200, "<html>"), (200, '{"choices": []}'), " "]:
+    for answer in ["hang", (429, ""), (200, "<html>"), (200, '{"choices": []}'), " ", "wordy " * 500]:
         endpoint.answers = [answer]
         report = builder.dream_run()
         assert (report.success, report.llm_calls, len(report.problems)) == (True, 1, 1)
@@ -254,7 +254,7 @@ def test_a_dream_cut_short_at_any_append_resumes_without_repeating_itself(store,
 def test_recall_waits_for_a_dreams_vectors_only_once_it_has_ended(store, builder, monkeypatch):
     builder.remember_many(FLAKY)
     builder.recall("warm up")
-    monkeypatch.setattr("mindbus.workers.handlers.recall.VECTOR_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("mindbus.workers.searching.VECTOR_PATIENCE_SECONDS", 0.05)
     monkeypatch.setattr("mindbus.projections.vectors.projection.VectorProjection.step", lambda _: False)
     append, meanwhile = dreamer.Dreamer._append, []
 
@@ -306,3 +306,12 @@ def test_a_real_worker_that_is_killed_is_replaced_and_one_dream_runs_at_a_time(r
     assert real.json("consolidate", "compress", "--dry-run")["state"] == "dry run"
     real.json("dream", "undo", run)
     assert contents(bus.list_memories()) == FLAKY[::-1]
+
+
+def test_a_tag_that_a_merge_has_lent_is_renamed_with_its_memory(builder):
+    builder.remember("Staging runs Postgres 16")
+    builder.remember("Note: staging runs Postgres 16.", tags=["db"])
+    builder.dream_run()
+    assert builder.rename_tag("db", "data").changed == 1
+    assert contents(builder.list_memories(tags=["data"])) == ["Staging runs Postgres 16"]
+    assert not builder.list_memories(tags=["db"])

@@ -82,3 +82,12 @@ def test_a_memory_made_private_an_instant_ago_is_not_named(store, builder, revie
     note = builder.remember("The staging database password is 1234")
     builder.share_memory(note.id, "private")
     assert reviewer.remember("The staging database password is 9999").similar == []
+
+
+def test_an_old_note_that_differs_by_a_word_is_named_among_many_of_its_pattern_until_it_is_reworded(builder):
+    pattern = "The nightly reconciliation pipeline deployment configuration uses {}"
+    old = builder.remember(pattern.format("red oak beam kiln fuel bin lid")).id
+    builder.remember_many([pattern.format(f"{a}x {b}y {a}{b}z") for a in "abcde" for b in "fghij"])
+    assert builder.remember(pattern.format("red oak beam kiln fuel bin top")).similar[0].id == old
+    builder.update_memory(old, content="Lunch is served at noon in the yard")
+    assert builder.remember("Lunch is served at noon in the hall").similar[0].id == old

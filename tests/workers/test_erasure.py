@@ -97,3 +97,11 @@ def test_another_host_purges_as_it_catches_up(store, builder, shared_redis, tmp_
         assert (files_holding(other.home.path, SECRET), other.agent("reader").digest()) == ([], builder.digest())
     finally:
         other.close()
+
+
+def test_a_secret_is_sought_as_it_was_given_and_not_as_redacted(builder):
+    token = "ghp_" + "SECRET9value" * 3
+    builder.remember(f"The bot's token is {token}", allow_secrets=True)
+    builder.remember(f"Never commit {token}x")
+    assert builder.erase(containing=token, confirm=True).count == 1
+    assert contents(builder.list_memories()) == ["Never commit [redacted]"]

@@ -190,3 +190,34 @@ def test_json_with_comments_is_kept_as_text(read):
         'tsconfig.json\n\n{\n  "strict": true, // always\n}'
     ]
     assert texts(read("a.json", '{"url": "https://example.com/*"}')) == ["url: https://example.com/*"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "note,visibility\nThe door code,private\n"),
+        ("a.json", '{"visibility": "private", "memories": [{"content": "The door code"}]}'),
+        ("a.jsonl", '{"content": "The door code", "scope": "agent:builder"}'),
+        ("a.md", "---\nvisibility: [private]\n---\nThe door code"),
+        ("a.md", "---\nthread: [payroll]\n---\nThe door code"),
+    ],
+)
+def test_an_audience_that_cannot_be_kept_is_refused_and_not_dropped(read, name, text):
+    document = read(name, text.encode())
+    assert document.error or [bool(chunk.error) for chunk in document.chunks] == [True]
+
+
+def test_secrets_go_before_a_record_or_a_pdf_is_cut_or_unquoted(read):
+    lines = ["-----BEGIN PRIVATE KEY-----", *["SECRET9value" * 5] * 50, "-----END PRIVATE KEY-----"]
+    key, pdf = "\n".join(lines), FPDF()
+    pdf.set_font("helvetica", size=8)
+    pdf.add_page()
+    pdf.multi_cell(0, text=key)
+    files = {
+        "a.pdf": bytes(pdf.output()),
+        "a.json": json.dumps({"signing": key, "password": "swordfish"}).encode(),
+        "a.csv": f'signing,password\n"{key}",swordfish\n'.encode(),
+    }
+    for name, raw in files.items():
+        stored = " ".join(texts(read(name, raw)))
+        assert ("[redacted]" in stored, "SECRET9" in stored, "swordfish" in stored) == (True, False, False), name

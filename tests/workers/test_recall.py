@@ -1,5 +1,5 @@
 from mindbus.projections.vectors.embedder import Embedder
-from mindbus.workers.handlers import recall
+from mindbus.workers import searching
 from tests.support import contents, eventually
 
 FACTS = [
@@ -124,7 +124,7 @@ def test_one_text_that_breaks_the_embedder_holds_up_no_other(builder, monkeypatc
 def test_recall_says_so_when_the_vectors_are_behind(store, builder, monkeypatch):
     builder.remember(FACTS[0])
     builder.recall("warm up")
-    monkeypatch.setattr(recall, "VECTOR_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(searching, "VECTOR_PATIENCE_SECONDS", 0.05)
     with store.service.projector.using() as serving:
         monkeypatch.setattr(serving.indexer, "wake", lambda: None)
     builder.remember(FACTS[4])

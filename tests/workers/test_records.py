@@ -7,6 +7,7 @@ from mindbus import Conflict, InvalidInput, NotAllowed, NotFound
 from mindbus.core.times import DAY, from_millis, to_millis
 from mindbus.projections.search.phrases import Phrases
 from mindbus.workers.affect import classify
+from mindbus.workers.handlers import journal
 from tests.support import contents
 
 
@@ -266,3 +267,25 @@ def test_a_backdated_holder_ends_where_the_next_begins(builder):
 def test_a_repeat_raises_confidence_and_never_lowers_it(builder):
     said = [builder.memory_add("Use uv", "lesson", confidence=each).effective_confidence for each in (0.1, 0.9, 0.5)]
     assert (said, builder.memory_list()[0].details["confidence"]) == ([0.1, 0.9, 0.9], 0.9)
+
+
+def test_what_is_superseded_neither_fires_nor_counts_as_open(builder):
+    trigger = builder.trigger_create("A deploy comes up", ["deploy"], "Ask first")
+    intention = builder.store_intention("Renew the certificate")
+    assert (len(builder.recall("deploy").triggered), builder.memory_health().open_intentions) == (1, 1)
+    for old in (trigger, intention):
+        builder.remember(f"{old.id} no longer holds", supersedes=old.id)
+    assert (builder.recall("deploy").triggered, builder.memory_health().open_intentions) == ([], 0)
+
+
+def test_a_hit_that_is_deleted_during_a_search_is_left_out(builder, monkeypatch):
+    gone, kept = (builder.event_add(f"The signing key was {verb}", "result").id for verb in ("rotated", "revoked"))
+    search = journal.search
+
+    def search_then_delete(*arguments):
+        hits = search(*arguments)
+        builder.delete_memory(gone)
+        return hits
+
+    monkeypatch.setattr(journal, "search", search_then_delete)
+    assert [each.id for each in builder.event_search("signing key")] == [kept]

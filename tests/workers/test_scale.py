@@ -14,7 +14,7 @@ from mindbus.projections.search.selection import Selection
 from mindbus.projections.vectors import edge
 from mindbus.projections.vectors.edge import EdgeIndex
 from mindbus.projections.view import View
-from mindbus.workers import call, indexer
+from mindbus.workers import call, indexer, turns
 from tests.support import contents, eventually
 
 WORDS = ["kiln", "glaze", "clay", "wheel", "shelf", "cone", "slip", "bisque"]
@@ -70,7 +70,7 @@ def test_another_agents_long_load_does_not_hold_up_a_recall_of_ones_own_write(st
     step = vectors.step
     monkeypatch.setattr(vectors, "step", lambda: step() if may_go_on.wait(0.01) else True)
     try:
-        builder.remember_many([f"Shelf {number} is cracked" for number in range(20)])
+        builder.remember_many([f"Shelf {number} is cracked" for number in range(32)])
         with store.service.projector.using() as serving:
             eventually(lambda: serving.indexer.is_in_bulk)
         reviewer.remember("Staging runs Postgres 16")
@@ -78,7 +78,7 @@ def test_another_agents_long_load_does_not_hold_up_a_recall_of_ones_own_write(st
     finally:
         may_go_on.set()
     assert hits[0].content == "Staging runs Postgres 16"
-    assert hits.warnings == ["21 recent memories are not embedded yet, and were searched by keywords only."]
+    assert hits.warnings == ["32 recent memories are not embedded yet, and were searched by keywords only."]
 
 
 def test_the_best_keyword_matches_are_those_of_a_full_count_through_edits(store, builder, monkeypatch):
@@ -138,3 +138,35 @@ def test_a_call_that_a_long_rebuild_holds_up_is_told_why(store, builder, monkeyp
         with pytest.raises(Unavailable, match="being built from its log, and has 2 of 3 events"):
             builder.list_memories()
     assert builder.digest().position == 3
+
+
+def test_a_recall_does_not_wait_while_the_shard_is_copied(store, builder, reviewer):
+    builder.recall("load the model")
+    with vectors_of(store)._pausing():
+        builder.remember("Staging runs Postgres 16")
+        hits = reviewer.recall("which database?")
+    assert (contents(hits), hits.warnings) == (["Staging runs Postgres 16"], [])
+
+
+def test_turns_go_in_order_but_bulk_work_comes_last(monkeypatch):
+    monkeypatch.setattr(turns, "LONGEST_WAIT_SECONDS", 60)
+    line, order, threads = turns.Turns(), [], []
+
+    def work(name):
+        with line.taking(is_bulk=name == "bulk"):
+            order.append(name)
+
+    with line.taking():
+        for name in ("bulk", "first", "second"):
+            threads.append(threading.Thread(target=work, args=[name]))
+            threads[-1].start()
+            eventually(lambda: len(line._waiting) == len(threads))
+    for thread in threads:
+        thread.join()
+    assert order == ["first", "second", "bulk"]
+
+
+def test_a_turn_that_never_ends_holds_up_nobody(store, builder):
+    builder.remember("Staging runs Postgres 16")
+    with store.service.turns.taking():
+        assert contents(builder.recall("which database?")) == ["Staging runs Postgres 16"]

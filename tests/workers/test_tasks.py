@@ -134,3 +134,13 @@ def test_taking_a_task_back_tells_its_holder_and_clears_the_result(builder, revi
     builder.task_update(task, status="pending")
     assert [(mail.sender, task in mail.content) for mail in reviewer.check_inbox()] == [("builder", True)]
     assert builder.task_list()[0].result is None
+
+
+def test_a_replay_keeps_every_renewal_of_a_claim(store, builder, reviewer):
+    builder.task_claim(builder.task_add("Port the parser").id, lease=60)
+    for step in range(4):
+        store.clock.ahead += 45_000
+        builder.remember(f"Step {step} is done")
+        live = builder.digest().digest
+    store.replay()
+    assert (builder.digest().digest, bool(reviewer.task_claim())) == (live, False)

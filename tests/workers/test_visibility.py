@@ -152,3 +152,19 @@ def test_sharing_does_not_tell_where_a_memory_was_before(builder, tester):
     assert "hush" not in tester.log().model_dump_json()
     assert not tester.list_memories(thread="hush")
     assert contents(tester.list_memories(thread="public")) == ["moved"]
+
+
+def test_a_private_write_never_lands_in_what_another_agent_wrote_for_the_writer(builder, reviewer):
+    entity = builder.entity_create("Payroll", "service", scope="agent:reviewer")
+    note = builder.remember("Payroll runs on Fridays", agent_id="reviewer", visibility="private")
+    own_entity = reviewer.entity_create("Payroll", "service", visibility="private", properties={"pin": "okapi"})
+    own_note = reviewer.remember("Payroll runs on Fridays", visibility="private", tags=["okapi"])
+    assert not {entity.id, note.id} & {own_entity.id, own_note.id}
+    assert "okapi" not in builder.list_memories().model_dump_json()
+    assert builder.remember("Payroll runs on Fridays", agent_id="reviewer", visibility="private").id == note.id
+
+
+@pytest.mark.parametrize("field", [{"scope": "agent:builder"}, {"conversation_thread": "payroll"}])
+def test_a_bulk_item_that_names_its_audience_in_another_operations_words_is_refused(builder, field):
+    (outcome,) = builder.remember_many([{"content": "Payroll runs on Fridays", **field}])
+    assert "who sees it" in outcome.error

@@ -115,7 +115,7 @@ class Dreamer:
             try:
                 self._commit(partial(self._take_answer, question, ask(llm, question.prompt)))
                 self._failures = 0
-            except (NotFound, InvalidInput):
+            except NotFound:
                 continue
             except NoAnswer as error:
                 self._failures += 1
@@ -135,8 +135,13 @@ class Dreamer:
         return next((each for each in waiting if each.id not in asked), None)
 
     def _take_answer(self, question: Question, answer: str, decision: Decision) -> None:
+        from mindbus.workers.dreams.endpoint import NoAnswer
+
         changing = Changing(decision, self._run_id, questions.phase_of(question.id))
-        action, memory_id, other_id = questions.take_answer(changing, question.id, answer)
+        try:
+            action, memory_id, other_id = questions.take_answer(changing, question.id, answer)
+        except InvalidInput as error:
+            raise NoAnswer("it was too long, or could not be kept") from error
         changing.explain(action, memory_id, "As the LLM answered", other_id)
 
     def _append(self, event: Event, at: int | None = None) -> None:

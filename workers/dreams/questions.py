@@ -5,9 +5,9 @@ import sqlite3
 
 from mindbus.errors import InvalidInput, NotFound
 from mindbus.families.dreams import Contradiction, Question
-from mindbus.families.handoffs import Brief
 from mindbus.families.links import LinkRemoved, LinkSet
 from mindbus.families.memories import SHARED_AUDIENCE, MemoryAdjusted, MemorySuperseded
+from mindbus.families.records import Brief
 from mindbus.projections import lookup
 from mindbus.projections.view import View
 from mindbus.redaction import redact

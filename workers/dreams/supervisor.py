@@ -9,7 +9,7 @@ from mindbus.core.limits import DREAMER
 from mindbus.core.replies import Receipt, Reply
 from mindbus.core.times import HOUR
 from mindbus.errors import MindbusError, Unavailable, describe
-from mindbus.families.dreams import DreamEnded, DreamStarted
+from mindbus.families.dreams import DEFAULT_LLM_CALLS, DreamEnded, DreamStarted
 from mindbus.log.connection import translated_errors
 from mindbus.projections.families import dreams
 from mindbus.workers.call import Call, Caller
@@ -66,7 +66,7 @@ class DreamSupervisor:
     def look(self) -> None:
         call = Call(self._service, Caller(DREAMER), "dream_run")
         if self._is_due(call):
-            call.commit(Receipt, lambda decision: begin(decision, "cycle", full=False, max_llm_calls=20))
+            call.commit(Receipt, lambda decision: begin(decision, "cycle", full=False, max_llm_calls=DEFAULT_LLM_CALLS))
         with call.view() as view:
             latest = dreams.find(view)
         if latest and latest["state"] == "running" and self._claim():

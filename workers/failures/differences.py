@@ -8,15 +8,12 @@ names what differs is about that thing alone.
 import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from enum import Enum, auto
-from functools import lru_cache
-from typing import NamedTuple
 
 from mindbus.families.failures import Fix
 from mindbus.projections.search.terms import FUNCTION_WORDS, terms
 from mindbus.workers.failures import wordings
 from mindbus.workers.failures.diffs import brought
-from mindbus.workers.failures.signature import PATH, masked, plainly
+from mindbus.workers.failures.tokens import NO_TYPE, Kind, Token, tokens_of
 
 SAME_WORDING = 0.78
 # So many words are a diagnosis in themselves.
@@ -27,38 +24,9 @@ EXPLANATION_WORDS = 5
 # A shorter name could be part of any word.
 SHORTEST_PART = 4
 
-_QUOTED = re.compile(r"(?<!\w)'([^']*)'(?!\w)")
-_MASK = r"<(?:n|id|time|address|place|name|file|fraction|padded|one|path_\w+)>"
-_TOKEN = re.compile(rf"{_MASK}|(?<!\w)--?[A-Za-z][\w-]*|[\w$]+|[&*]|\[\]")
-_WHOLE_TOKEN = re.compile(rf"{_MASK}|[\w$@-]+(?:[./:+]+[\w$@-]+)*")
-_SIGNS = re.compile(r"[!-/:-@\[-^{-~\ufeff]*|\.[a-z]{1,4}")
 # A fix has these anyway, and names something by one only where it writes it as code.
 _EVERYDAY_WORDS = ("set", "get", "add", "run", "name", "value", "data", "file", "type", "key", "error", "result")
 _LONGER_NAME = re.compile(r"\b(?:(?:lib|py)\w+|\w*(?:\w[A-Z]|[\d_])\w*)|-\w+")
-_NO_TYPE = ("()", "never", "any", "unknown")
-_OF_AN_OPERATOR = re.compile("operat|operand|not supported between")
-_CODE_LIKE = re.compile(r"[\d_$-]|.[A-Z]")
-_JOINED = re.compile(r"\w(?:\.|::|/)$|^(?:[./]\w|::|\(|<)")
-_CODE_BEFORE = re.compile(r"(?i)(?:port[ =]|<address>(?::|', )|errno |status(?: code)?:? |http\S*(?: error)? )$")
-_MASK_OF_A_VALUE = ("<n>", "<id>", "<time>", "<address>", "<place>", "<name>")
-
-
-class Kind(Enum):
-    WORD = auto()
-    NAME = auto()
-    # A quantity, an id or the like, which is masked.
-    VALUE = auto()
-    # Part of a path, which lies elsewhere in every project.
-    FILE = auto()
-    # A port, a status or the form of a path: never the author's choice of a name.
-    FIXED = auto()
-    # Quoted punctuation, a file extension or an empty text, of which the same holds.
-    SIGN = auto()
-
-
-class Token(NamedTuple):
-    text: str
-    kind: Kind
 
 
 @dataclass(frozen=True)
@@ -97,7 +65,7 @@ class Difference:
 def difference_between(sought: str, known: str, *, same_type: bool) -> Difference | None:
     """None if the messages are of different errors, whatever the fix."""
     lacking = [wordings.lacks_a_dependency(message) for message in (sought, known)]
-    shared, ours, theirs = _aligned(_tokens(sought, any(lacking)), _tokens(known, any(lacking)), any(lacking))
+    shared, ours, theirs = _aligned(tokens_of(sought, any(lacking)), tokens_of(known, any(lacking)), any(lacking))
     words, anchors = _texts(shared, Kind.WORD), _texts(shared, Kind.NAME, Kind.SIGN)
     names = [token for token in (*ours, *theirs) if token.kind not in (Kind.WORD, Kind.VALUE)]
     other_words = _texts([*ours, *theirs], Kind.WORD) - words
@@ -143,7 +111,7 @@ def _types_differ(ours: list[Token], theirs: list[Token], anchors: frozenset[str
     one, other = (_texts(side, Kind.NAME) & wordings.BUILT_IN for side in (ours, theirs))
     if not (one or other) or (one and other and one | other <= wordings.NUMERIC):
         return False
-    is_alike = bool(one and other) or not is_about_a_name or bool(anchors & {*wordings.WRAPPERS, *_NO_TYPE})
+    is_alike = bool(one and other) or not is_about_a_name or bool(anchors & {*wordings.WRAPPERS, *NO_TYPE})
     return not (anchors and is_alike)
 
 
@@ -188,47 +156,6 @@ def _aligned(
                 for at, (text, kind) in enumerate(span)
             ]
     return shared, *sides
-
-
-@lru_cache(maxsize=1000)
-def _tokens(message: str, whole_names: bool) -> tuple[Token, ...]:
-    text = masked(PATH.sub(_outline, plainly(message)))
-    quotes = [found.span(1) for found in _QUOTED.finditer(text)]
-    sign = Kind.NAME if _OF_AN_OPERATOR.search(text) else Kind.SIGN
-    found = [(start, Token(text[start:end], sign)) for start, end in quotes if _SIGNS.fullmatch(text[start:end])]
-    for piece in (_WHOLE_TOKEN if whole_names else _TOKEN).finditer(text):
-        is_quoted = any(start <= piece.start() < end for start, end in quotes)
-        if token := _token(piece[0], text[: piece.start()], text[piece.end() :], is_quoted):
-            found.append((piece.start(), token))
-    return tuple(token for _, token in sorted(found, key=lambda each: each[0]))
-
-
-def _outline(path: re.Match[str]) -> str:
-    """A path's form, name and extension."""
-    name, dot, extension = re.split(r"[/\\]", path[0].rstrip("/\\."))[-1].partition("?")[0].rpartition(".")
-    form = "relative" if path[0].startswith(".") else "absolute" if path[0].startswith(("/", "~")) else "below"
-    parts = [name, extension] if dot else [extension]
-    return " ".join([f"<path_{form}{'_typed' * bool(dot)}>", *("<file> " + re.sub(r"\W", "_", part) for part in parts)])
-
-
-def _token(text: str, before: str, after: str, is_quoted: bool) -> Token | None:
-    if text == "<file>":
-        return None
-    if text in _MASK_OF_A_VALUE:
-        return Token(text, Kind.VALUE)
-    if before.endswith("<file> "):
-        return Token(text, Kind.FILE)
-    if is_quoted and text in _NO_TYPE:
-        return Token(text, Kind.SIGN)
-    if text.startswith("<") or (text.isdigit() and _CODE_BEFORE.search(before)):
-        return Token(text, Kind.FIXED)
-    begins_sentence = not before.strip() or before.endswith((". ", ": ", "? "))
-    is_name = is_quoted or _CODE_LIKE.search(text) or (text[0].isupper() and not begins_sentence)
-    is_name = is_name or _JOINED.search(before[-3:]) or _JOINED.match(after) or not text[0].isalpha()
-    is_name = is_name or (before.endswith(": ") and not after.strip()) or text in wordings.BUILT_IN
-    if is_name:
-        return Token(text, Kind.NAME)
-    return None if text.lower() in FUNCTION_WORDS else Token(text.lower(), Kind.WORD)
 
 
 def _is_named(name: str, text: str, but_not_by: frozenset[str] = frozenset()) -> bool:

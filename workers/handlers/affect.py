@@ -19,6 +19,7 @@ from mindbus.families.affect import (
     Velocity,
 )
 from mindbus.projections import records
+from mindbus.projections.search.selection import EARLIEST
 from mindbus.projections.view import View
 from mindbus.workers.affect import classify
 from mindbus.workers.call import Call, handles
@@ -77,13 +78,17 @@ def affect_monitor(call: Call, request: AffectMonitor) -> Fleet:
     )
 
 
-def last_logged(view: View) -> dict[str, int]:
-    rows = view.rows("SELECT author, max(occurred_at) FROM visible WHERE kind != 'note' AND kind = 'affect' GROUP BY 1")
+def last_logged(view: View, since: int = EARLIEST) -> dict[str, int]:
+    rows = view.rows(
+        """SELECT author, max(occurred_at) FROM visible
+        WHERE kind != 'note' AND kind = 'affect' AND occurred_at > :since GROUP BY 1""",
+        since=since,
+    )
     return {row[0]: row[1] for row in rows}
 
 
 def recent_states(view: View, now: int) -> list[AffectState]:
-    return [_state(view, agent, now) for agent, at in last_logged(view).items() if at > now - STALE_AFTER]
+    return [_state(view, agent, now) for agent in last_logged(view, now - STALE_AFTER)]
 
 
 def _state(view: View, agent: str, now: int) -> AffectState:

@@ -25,7 +25,7 @@ from mindbus.families.memories import MemorySuperseded
 from mindbus.families.records import MemoryMarked
 from mindbus.projections import records
 from mindbus.projections.search.phrases import name_key
-from mindbus.projections.search.selection import label
+from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
@@ -66,12 +66,13 @@ def belief_set(call: Call, request: BeliefSet) -> BeliefReceipt:
 def belief_get(call: Call, request: BeliefGet) -> Beliefs:
     topic = request.topic or (_topic_of(request) if request.belief_type else None)
     about = f"agent:{request.target_agent}:" if request.target_agent and not topic else ""
+    selection = Selection(labels=[label("topic", name_key(topic))] if topic else [])
+    where = f"m.author = coalesce(:observer, m.author) AND instr({records.detail('topic')}, :about) = 1"
     with call.view() as view:
-        held = current(view, call.now(), topic)
-    found = [
-        each for each in reversed(held) if request.observer in (None, each.agent_id) and each.topic.startswith(about)
-    ]
-    return Beliefs(items=found[: request.limit], omitted=len(found[request.limit :]))
+        keys, omitted = records.select(
+            view, "belief", where, limit=request.limit, selection=selection, observer=request.observer, about=about
+        )
+        return Beliefs(items=records.read(view, keys, call.now(), Belief), omitted=omitted)
 
 
 @handles

@@ -15,9 +15,9 @@ from mindbus.projections.search import keywords
 from mindbus.projections.search.selection import Selection, label
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
-from mindbus.workers.handlers.recall import LEAST_SCORE, record_returned, search, with_triggers
 from mindbus.workers.records import details_of, keep, link_mentions
 from mindbus.workers.remembering import Parts
+from mindbus.workers.searching import LEAST_SCORE, record_returned, search, with_triggers
 
 TRUST = {"human_verified": 1.0, "mcp_tool": 0.85, "llm_inference": 0.7, "external_doc": 0.5}
 MOST_EXACT = 1000

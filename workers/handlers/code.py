@@ -32,8 +32,8 @@ from mindbus.workers.code.grammars import language_of
 from mindbus.workers.code.reading import Reading, read_code
 from mindbus.workers.code.registry import keep_module, link_dependencies, similar_modules
 from mindbus.workers.decision import Decision
-from mindbus.workers.handlers.recall import LEAST_SCORE, record_returned, search
 from mindbus.workers.jobs.reading import read_code_job
+from mindbus.workers.searching import LEAST_SCORE, record_returned, search
 
 MOST_SIMILAR = 3
 PART_MODULES = 100
@@ -82,17 +82,15 @@ def import_code(call: Call, request: ImportCode) -> CodeImported:
     folder = call.local_path(request.folder, remedy="Send each file with register_code.")
     if not folder.is_dir():
         raise InvalidInput(f"{folder} is not a folder. Name one, or send a single file with register_code.")
-    project = request.project or (
-        call.project_at(folder) if find_worktree(folder) else call.caller.project or folder.name
-    )
+    worktree, named = find_worktree(folder), request.project or call.caller.project
+    top, project = worktree or folder, named or (call.project_at(folder) if worktree else folder.name)
     with tempfile.TemporaryDirectory(prefix="ingest-", dir=call.service.home.run) as scratch:
         output = Path(scratch, "modules")
         call.service.jobs.run(
             "import_code", read_code_job, call.check_interruption, folder=str(folder), output=str(output)
         )
-        found = {
-            path_in_project(Path(file), folder): read for file, read in map(json.loads, output.read_text().splitlines())
-        }
+        lines = map(json.loads, output.read_text().splitlines())
+    found = {Path(file).relative_to(top).as_posix(): read for file, read in lines}
     readings = [(path, Reading(**read)) for path, read in found.items() if isinstance(read, dict)]
     errors = [Problem(file=path, error=read) for path, read in found.items() if isinstance(read, str)]
     reply = CodeImported(errors=errors[:MOST_ERRORS], warnings=["There is no source file in it."] * (not found))
@@ -108,7 +106,6 @@ def import_code(call: Call, request: ImportCode) -> CodeImported:
         return kept
 
     def remove_missing(decision: Decision) -> CodeImported:
-        top = find_worktree(folder) or folder
         keys, _ = records.select(decision.view, "module", "m.project = :project AND owner = :viewer", project=project)
         for module in records.fields(decision.view, keys, decision.now):
             if (file := top / module["file_path"]).is_relative_to(folder) and not os.path.lexists(file):
@@ -119,7 +116,9 @@ def import_code(call: Call, request: ImportCode) -> CodeImported:
         call.commit(_Kept, partial(keep, readings[start : start + PART_MODULES]), part=f"modules {start}")
         for start in range(0, len(readings), PART_MODULES)
     ]
-    reply.removed = call.commit(CodeImported, remove_missing, part="missing").removed
+    # Any other project may hold the modules of several folders.
+    if worktree and not named:
+        reply.removed = call.commit(CodeImported, remove_missing, part="missing").removed
     for number, part in enumerate(parts):
         reply.dependencies += call.commit(CodeImported, partial(_link, part.ids), part=f"links {number}").dependencies
     reply.added, reply.updated = sum(part.added for part in parts), sum(part.updated for part in parts)

@@ -8,6 +8,7 @@ from mindbus.core.replies import Receipt
 from mindbus.core.times import HOUR, from_millis
 from mindbus.errors import Conflict, NotFound
 from mindbus.families.dreams import (
+    DEFAULT_LLM_CALLS,
     Change,
     Consolidate,
     DreamAnswer,
@@ -35,7 +36,6 @@ from mindbus.workers.history import undoing
 
 SHOWN = 20
 SHOWN_CHARACTERS = 160
-DEFAULT_LLM_CALLS = 20
 
 
 @handles

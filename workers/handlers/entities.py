@@ -30,9 +30,9 @@ from mindbus.projections.search.selection import Selection, label
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
 from mindbus.workers.facts import Facts, entity_named
-from mindbus.workers.handlers.recall import LEAST_SCORE, search
 from mindbus.workers.records import audience_wanted, details_of, keep, paragraphs, rewrite
 from mindbus.workers.remembering import Parts
+from mindbus.workers.searching import LEAST_SCORE, search
 
 ENTITY_SALIENCE = 0.6
 FACTS_IN_A_LIST = 20
@@ -158,8 +158,8 @@ def entity_merge(call: Call, request: EntityMerge) -> Receipt:
 
 
 def _known_to(decision: Decision, name: str, audience: str) -> sqlite3.Row | None:
-    ids = lookup.ids_of(decision.view, entities.named(decision.view, name)).values()
-    return next((row for row in map(decision.memory, ids) if row["audience"] == audience), None)
+    ids = lookup.of_audience(decision.view, entities.named(decision.view, name), audience)
+    return next(map(decision.memory, ids), None)
 
 
 def _require_free(decision: Decision, aliases: Sequence[str], audience: str, entity_id: str | None) -> None:

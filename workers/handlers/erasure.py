@@ -9,9 +9,9 @@ from mindbus.errors import InvalidInput
 from mindbus.families.agents import AgentRegistered
 from mindbus.families.erasure import Erase, Erased, MemoriesErased
 from mindbus.families.failures import FixAttempted
-from mindbus.families.handoffs import Brief
 from mindbus.families.links import LinkSet
 from mindbus.families.memories import MemoryEvent
+from mindbus.families.records import Brief
 from mindbus.projections import lookup, records
 from mindbus.projections.families import erasure
 from mindbus.projections.search import keywords

@@ -33,7 +33,7 @@ from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.code.registry import modules_at
-from mindbus.workers.decision import Decision, visible_key
+from mindbus.workers.decision import Decision
 from mindbus.workers.failures import git
 from mindbus.workers.failures.cleaning import cleaned
 from mindbus.workers.failures.commands import read_command
@@ -41,9 +41,9 @@ from mindbus.workers.failures.fixing import add_attempt, add_commit, add_fix
 from mindbus.workers.failures.matching import Sought, diagnosis, matches_of
 from mindbus.workers.failures.parsers import GENERAL, parse
 from mindbus.workers.failures.signature import signature_of
-from mindbus.workers.handlers.recall import search, searching
 from mindbus.workers.records import audience_wanted, details_of, keep_one, paragraphs, record_of, rewrite
 from mindbus.workers.remembering import Parts
+from mindbus.workers.searching import search, searching
 
 ERROR_SALIENCE = 0.4
 KEPT_OUTPUT = 4000
@@ -189,12 +189,10 @@ def query_error(call: Call, request: QueryError) -> Diagnosis:
         return found
     # Words about an error cannot say that it is the same one, so its fixes are left for explain_error.
     hits = search(call, Recall(request.query, top_k=request.limit, min_score=FITTING_WORDS), within)
+    scores = {hit.id: round(hit.score, 3) for hit in hits}
     with call.view(catch_up=False) as view:
-        known = failures.error_fields(view, [visible_key(view, hit.id) for hit in hits], call.now())
-    matches = [
-        ErrorMatch.model_validate(each | {"score": round(hit.score, 3), "signals": {}})
-        for each, hit in zip(known, hits, strict=True)
-    ]
+        known = failures.error_fields(view, list(lookup.keys_of(view, scores).values()), call.now())
+    matches = [ErrorMatch.model_validate(each | {"score": scores[each["id"]], "signals": {}}) for each in known]
     return Diagnosis(
         matches=matches, warnings=["These fit your words. explain_error gives each one's fixes."] * bool(hits)
     )

@@ -20,7 +20,7 @@ from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import visible_key
-from mindbus.workers.handlers.recall import searching
+from mindbus.workers.searching import searching
 
 _CURRENT = Selection().sql
 

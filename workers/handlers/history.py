@@ -6,7 +6,6 @@ from contextlib import closing
 from mindbus.core.events import EVENT_TYPES, Record
 from mindbus.core.times import from_millis
 from mindbus.errors import InvalidInput, NotAllowed
-from mindbus.families.handoffs import Brief
 from mindbus.families.history import (
     Digest,
     Log,
@@ -18,6 +17,7 @@ from mindbus.families.history import (
     Verified,
     Verify,
 )
+from mindbus.families.records import Brief
 from mindbus.log.event_log import ForeignLog
 from mindbus.projections import lookup
 from mindbus.projections.database import Database, checkpoint_of

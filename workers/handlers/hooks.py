@@ -5,10 +5,11 @@ from pathlib import Path
 
 from mindbus.errors import InvalidInput, NotFound
 from mindbus.families.code import RegisterCode
-from mindbus.families.handoffs import Brief, Orient
+from mindbus.families.handoffs import Orient
 from mindbus.families.hooks import Observe, Observed
 from mindbus.families.learning import CheckCode
 from mindbus.families.recall import Recall
+from mindbus.families.records import Brief
 from mindbus.projections.families import messages, triggers
 from mindbus.workers.call import Call, handles
 from mindbus.workers.code.grammars import language_of
@@ -18,13 +19,13 @@ from mindbus.workers.handlers.code import path_in_project, register_code
 from mindbus.workers.handlers.learning import check_code
 from mindbus.workers.handlers.messages import unread_mail
 from mindbus.workers.handlers.orientation import KEY_KINDS, orient
-from mindbus.workers.handlers.recall import record_returned, search
 from mindbus.workers.handlers.watches import deliver_matches
 from mindbus.workers.hooks import wording
 from mindbus.workers.hooks.following import Follower
 from mindbus.workers.hooks.sessions import SessionState, session_state
 from mindbus.workers.hooks.spool import drain_spool
 from mindbus.workers.hooks.wording import Section, item
+from mindbus.workers.searching import record_returned, search
 
 CLEARLY_RELEVANT = 0.6
 # "ok, go on" is about nothing, and a few short words match by chance.

@@ -24,15 +24,15 @@ from mindbus.families.journal import (
 from mindbus.families.links import LinkSet, link_id
 from mindbus.families.memories import Remembered
 from mindbus.families.recall import Recall
-from mindbus.projections import records
+from mindbus.projections import lookup, records
 from mindbus.projections.families import links
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
-from mindbus.workers.decision import Decision, visible_key
-from mindbus.workers.handlers.recall import LEAST_SCORE, record_returned, search
+from mindbus.workers.decision import Decision
 from mindbus.workers.records import keep, link_mentions, paragraphs, record_of
 from mindbus.workers.remembering import Parts
+from mindbus.workers.searching import LEAST_SCORE, record_returned, search
 
 DECISION_SALIENCE = 0.8
 CAUSE_WEIGHT = 0.9
@@ -83,7 +83,7 @@ def event_search(call: Call, request: EventSearch) -> JournalEvents:
     )
     with call.view() as view:
         if request.query:
-            keys, omitted = [visible_key(view, hit.id) for hit in hits], 0
+            keys, omitted = list(lookup.keys_of(view, (hit.id for hit in hits)).values()), 0
         else:
             keys, omitted = records.select(view, "event", limit=request.limit, selection=selection)
         events = described(view, {key: {} for key in keys}, call.now())

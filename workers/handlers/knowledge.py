@@ -18,9 +18,9 @@ from mindbus.projections.families import knowledge
 from mindbus.projections.search.ranking import score_of
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
-from mindbus.workers.handlers.recall import record_returned, search
 from mindbus.workers.handlers.remembering import store
 from mindbus.workers.remembering import as_remember
+from mindbus.workers.searching import record_returned, search
 
 PROCEDURE_SALIENCE = 0.8
 SCHEMA_SALIENCE = 0.6

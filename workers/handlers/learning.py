@@ -9,7 +9,6 @@ from mindbus.errors import InvalidInput
 from mindbus.families.code import FindReusableCode
 from mindbus.families.failures import QueryError
 from mindbus.families.graph import FindPath, Neighbors
-from mindbus.families.handoffs import Brief
 from mindbus.families.learning import (
     CheckCode,
     Connections,
@@ -35,7 +34,7 @@ from mindbus.families.learning import (
     Suggestions,
 )
 from mindbus.families.recall import Recall
-from mindbus.families.records import SALIENCE_BY_URGENCY, URGENCIES, MemoryMarked
+from mindbus.families.records import SALIENCE_BY_URGENCY, URGENCIES, Brief, MemoryMarked
 from mindbus.projections import lookup, records
 from mindbus.projections.families import failures, links
 from mindbus.projections.search.selection import Selection
@@ -48,9 +47,9 @@ from mindbus.workers.failures.patterns import compiled
 from mindbus.workers.handlers.code import find_reusable_code
 from mindbus.workers.handlers.failures import query_error
 from mindbus.workers.handlers.graph import find_path
-from mindbus.workers.handlers.recall import search
 from mindbus.workers.records import details_of, keep_one, record_of, rewrite
 from mindbus.workers.remembering import Parts
+from mindbus.workers.searching import search
 
 RELEVANT = 0.4
 CHECK_SECONDS = 0.5
@@ -128,7 +127,7 @@ def check_code(call: Call, request: CheckCode) -> RuleWarnings:
 @handles
 def learn(call: Call, request: Learn) -> Learned:
     with call.view() as view:
-        audiences = view.audiences
+        audiences = view.audiences_in_use
     parts = [call.commit(Learned, partial(lessons.learn, audience=each), part=each) for each in audiences]
     return Learned(**{name: sum(getattr(part, name) for part in parts) for name in ("added", "updated", "withdrawn")})  # type: ignore[arg-type]
 
@@ -164,7 +163,7 @@ def suggest(call: Call, request: Suggest) -> Suggestions:
     active = [vars(hit) | hit.details for hit in hits if hit.status == "active" and hit.details.get("rating") != -1]
     rules = {each["id"]: each for each in [*map(vars, matched), *(each for each in active if each["kind"] == "rule")]}
     with call.view(catch_up=False) as view:
-        errors = [visible_key(view, each.id) for each in diagnosed.matches]
+        errors = list(lookup.keys_of(view, (each.id for each in diagnosed.matches)).values())
         fixes = diagnosed.fixes or [fix for fix in failures.fixes_tried_on(view, errors, call.now()) if fix.successes]
     return Suggestions(
         fixes=fixes[:SUGGESTED],
@@ -179,10 +178,11 @@ def explore(call: Call, request: Explore) -> Exploration:
     if not (request.query or request.node_id):
         raise InvalidInput("There is nothing to start from. Give query or node_id.")
     hits = search(call, Recall(request.query, min_score=RELEVANT), by_relevance_alone=True) if request.query else []
-    starts = {hit.id: hit.score for hit in hits} | ({request.node_id: 1} if request.node_id else {})
+    scores = {hit.id: hit.score for hit in hits}
     exploration = Exploration()
     with call.view() as view:
-        edge = reached = {visible_key(view, memory_id): score for memory_id, score in starts.items()}
+        starts = {key: scores[memory_id] for memory_id, key in lookup.keys_of(view, scores).items()}
+        edge = reached = starts | ({visible_key(view, request.node_id): 1} if request.node_id else {})
         for _ in range(request.max_depth):
             further: dict[int, float] = {}
             for key, other, _, weight, *_ in links.all_at(view, list(edge), call.now(), MOST_FOLLOWED):

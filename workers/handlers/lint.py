@@ -91,7 +91,7 @@ def _merge_doubles(decision: Decision) -> Merged:
 
 
 def _keys(view: View, merges: dict[str, str]) -> list[int]:
-    return [row["key"] for id_ in {*merges, *merges.values()} if (row := lookup.find(view, id_))]
+    return list(lookup.keys_of(view, {*merges, *merges.values()}).values())
 
 
 def _doubles(view: View, now: int) -> list[tuple[dict[str, Any], dict[str, Any]]]:
@@ -130,8 +130,8 @@ def _other_checks(view: View, now: int, size: int) -> Iterator[Check]:
     yield _check("belief_conflicts", "warning", "Topics on which agents disagree. See belief_merge.", disputes)
     stale = [Finding(text=agent) for agent, at in affect.last_logged(view).items() if at <= now - affect.STALE_AFTER]
     yield _check("stale_affect", "info", "Agents whose latest affect is over a week old.", stale)
-    accesses = view.count("events WHERE type = 'memory.accessed'")
-    bloat = [Finding(text=f"{accesses:,} access events")] * (accesses > MANY_ACCESSES)
+    accesses = view.count(f"(SELECT 1 FROM events WHERE type = 'memory.accessed' LIMIT {MANY_ACCESSES + 1})")
+    bloat = [Finding(text=f"Over {MANY_ACCESSES:,} access events")] * (accesses > MANY_ACCESSES)
     yield _check("access_log_bloat", "info", "The log is never trimmed; `mindbus status` shows its size.", bloat)
     large = [Finding(text=f"{size // 2**20:,} MB")] * (size > LARGE_BYTES)
     yield _check("large_database", "info", "The home is over 100 MB.", large)

@@ -5,8 +5,9 @@ from typing import Any
 
 from mindbus.core.replies import BYTES_A_TOKEN
 from mindbus.core.times import DAY, from_millis
-from mindbus.families.handoffs import Brief, HandoffLatest, Orient, Orientation
+from mindbus.families.handoffs import HandoffLatest, Orient, Orientation
 from mindbus.families.recall import Recall
+from mindbus.families.records import Brief
 from mindbus.families.tasks import TaskList
 from mindbus.projections import lookup, records
 from mindbus.projections.families import agents, leases, messages, tasks, triggers
@@ -16,8 +17,8 @@ from mindbus.workers.call import Call, handles
 from mindbus.workers.dreams import questions
 from mindbus.workers.handlers.handoffs import best_fitting
 from mindbus.workers.handlers.messages import unread_mail
-from mindbus.workers.handlers.recall import search
 from mindbus.workers.handlers.watches import deliver_matches
+from mindbus.workers.searching import search
 
 MOST_IN_A_PART = 15
 MOST_NAMES = 10

@@ -24,6 +24,7 @@ from mindbus.families.overview import (
     VectorStore,
 )
 from mindbus.projections.families import counts
+from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
@@ -39,7 +40,9 @@ def memory_health(call: Call, request: MemoryHealth) -> Health:
             memory_types=counts.by_column(view, "memory_type"),
             kinds=kinds,
             layers=counts.by_layer(view, call.now()),
-            open_intentions=view.count("visible WHERE kind != 'note' AND kind = 'intention' AND status IS NULL"),
+            open_intentions=view.count(
+                f"visible m WHERE kind != 'note' AND kind = 'intention' AND status IS NULL AND {Selection().sql}"
+            ),
         )
 
 
@@ -97,6 +100,7 @@ def _retag(call: Call, sources: Sequence[str], target: str) -> Retagged:
     old = [tag for tag in sources if tag != target]
 
     def decide(decision: Decision) -> Retagged:
+        call.check_interruption()
         ids = counts.tagged(decision.view, old, PART_ITEMS)
         for memory_id in ids:
             tags = [target if tag in old else tag for tag in json.loads(decision.memory(memory_id)["tags"])]

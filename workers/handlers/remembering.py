@@ -94,7 +94,7 @@ def _checked(call: Call, item: object) -> Remember | MindbusError:
         return InvalidInput('A memory is an object such as {"content": "..."}, or its text alone.')
     known = MemoryOperations.remember.signature.parameters
     if unknown := sorted(item.keys() - known.keys()):
-        if problem := misspelt_audience_field(unknown):
+        if problem := misspelt_audience_field(item, known):
             return InvalidInput(problem)
         if len(call.warnings) < 10:
             call.warn(f"Ignored fields that remember does not take: {', '.join(map(ascii, unknown)):.200}.")

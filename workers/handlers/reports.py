@@ -18,7 +18,7 @@ from mindbus.projections.view import View
 from mindbus.workers.call import Call, handles
 from mindbus.workers.facts import entity_named
 from mindbus.workers.handlers.affect import recent_states
-from mindbus.workers.handlers.recall import search
+from mindbus.workers.searching import search
 
 ON_TOPIC = 0.35
 LONGEST_LINE = 600
@@ -86,7 +86,7 @@ def _gather(call: Call, request: Report, kinds: list[str], names: list[str]) -> 
     with call.view() as view:
         if query:
             hits = [hit for hit in hits if not names or any(name in Phrases(hit.content) for name in names)]
-            keys = [row["key"] for hit in hits[: request.limit] if (row := lookup.find(view, hit.id))]
+            keys = list(lookup.keys_of(view, (hit.id for hit in hits[: request.limit])).values())
         elif "entity" in kinds:
             keys, _ = records.select(view, "entity", limit=request.limit)
         else:

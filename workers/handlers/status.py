@@ -3,7 +3,13 @@
 from mindbus.client.processes import list_processes
 from mindbus.errors import MindbusError, NotAllowed
 from mindbus.families.status import DashboardLink, OpenDashboard, ProjectionStatus, SetAside, Status, StoreStatus
-from mindbus.log.connection import memory_use, translated_errors, without_credentials
+from mindbus.log.connection import (
+    durability_warnings,
+    memory_use,
+    memory_warnings,
+    translated_errors,
+    without_credentials,
+)
 from mindbus.version import VERSION
 from mindbus.workers.call import Call, handles
 from mindbus.workers.indexer import Indexer
@@ -33,7 +39,8 @@ def status(call: Call, request: Status) -> StoreStatus:
         report.log_length = service.log.length()
         with translated_errors(service.log.url):
             report.redis_bytes, report.redis_limit_bytes = memory_use(service.log.redis)
-        report.warnings += service.redis_warnings()
+            report.warnings += durability_warnings(service.log.redis)
+        report.warnings += memory_warnings(report.redis_bytes, report.redis_limit_bytes)
         service.home.require_free_space()
     except MindbusError as error:
         report.state = "degraded"

@@ -11,7 +11,6 @@ from mindbus.core.events import Record
 from mindbus.core.replies import Receipt
 from mindbus.core.times import from_millis, to_millis
 from mindbus.errors import InvalidInput, NotAllowed, NotFound
-from mindbus.families.handoffs import Brief
 from mindbus.families.history import (
     Diff,
     Difference,
@@ -27,6 +26,7 @@ from mindbus.families.history import (
     Version,
 )
 from mindbus.families.memories import EDITABLE_KINDS, UNSEARCHED_KINDS, MemoryUpdated, visibility_of
+from mindbus.families.records import Brief
 from mindbus.projections import lookup
 from mindbus.projections.families import agents, history
 from mindbus.projections.forgetting import USE_WEIGHTS, Trace

@@ -14,9 +14,9 @@ from mindbus.projections.families import triggers
 from mindbus.projections.search.selection import Selection
 from mindbus.workers.call import Call, handles
 from mindbus.workers.decision import Decision
-from mindbus.workers.handlers.recall import search
 from mindbus.workers.records import keep, paragraphs, record_of
 from mindbus.workers.remembering import Parts
+from mindbus.workers.searching import search, will_be_embedded_later
 
 BATCH = 200
 NOTICE = "A new memory matches a watch."
@@ -75,6 +75,9 @@ def _advance(call: Call, key: int, watch: Watch) -> bool:
         news = triggers.news(view, watched, after, BATCH)
     matches = news
     if news and watch.query:
+        # Each memory is looked at once, so a match by meaning alone would be missed for good.
+        if will_be_embedded_later(call, news[-1]["audience_since"]):
+            return False
         among = Selection(keys=[row["key"] for row in news])
         wanted = {hit.id for hit in search(call, Recall(watch.query, top_k=BATCH, min_score=watch.min_score), among)}
         matches = [row for row in news if row["id"] in wanted]

@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from mindbus.families.failures import ErrorReport, Fix
-from mindbus.families.handoffs import Brief, Orientation
+from mindbus.families.handoffs import Orientation
+from mindbus.families.records import Brief
 
 # A client moves context of over 10,000 characters to a file.
 LONGEST_CONTEXT = 9000

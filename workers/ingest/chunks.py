@@ -35,6 +35,8 @@ class Chunk:
     fields: dict[str, Any] = field(default_factory=dict)
     line: int | None = None
     error: str | None = None
+    # In place of `fields`: lines that are yet to be redacted, and only then cut into chunks.
+    uncut: list[str] | None = None
 
 
 def pack(blocks: Iterable[str], heading: str = "", joiner: str = "\n\n") -> Iterator[Chunk]:

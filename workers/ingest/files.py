@@ -14,7 +14,7 @@ from mindbus.client.repository import find_worktree
 from mindbus.families.ingest import MAX_FILE_BYTES
 from mindbus.redaction import redact_file
 from mindbus.workers.ingest import prose, records
-from mindbus.workers.ingest.chunks import Chunk, NotText, Unreadable, too_deep
+from mindbus.workers.ingest.chunks import Chunk, NotText, Unreadable, pack, too_deep
 from mindbus.workers.redacting import redacted
 
 MOST_FILES = 20_000
@@ -87,14 +87,14 @@ def read_document(path: Path, name: str, encoding: str | None, *, allow_secrets:
     try:
         raw = _read_bytes(path)
         if raw.startswith(b"%PDF-") or name.lower().endswith(".pdf"):
-            chunks = prose.read_pdf(raw)
+            text, reader = prose.text_of_pdf(raw), _READERS[".txt"]
         else:
             text, document.warning = _decode(raw, encoding)
             reader = _READERS.get(Path(name).suffix.lower(), prose.read_code)
-            # Before cutting, which could part a key from its heading. Records are not cut, and must stay valid.
-            if not allow_secrets and reader.__module__ != records.__name__:
-                text, document.secrets = redact_file(name, text)
-            chunks = reader(text, Path(name).name)
+        # Before cutting, which could part a key from its heading. Records must stay valid, and are redacted once read.
+        if not allow_secrets and reader.__module__ != records.__name__:
+            text, document.secrets = redact_file(name, text)
+        chunks = _cut(reader(text, Path(name).name), None if allow_secrets else document.secrets)
         document.chunks = list(islice(chunks, MOST_CHUNKS + 1))
         if len(document.chunks) > MOST_CHUNKS:
             raise Unreadable(f"It would make over {MOST_CHUNKS:,} memories. Split it.")
@@ -104,6 +104,16 @@ def read_document(path: Path, name: str, encoding: str | None, *, allow_secrets:
     for chunk in () if allow_secrets else document.chunks:
         chunk.fields = redacted(chunk.fields, document.secrets)
     return document
+
+
+def _cut(chunks: Iterator[Chunk], secrets: list[str] | None) -> Iterator[Chunk]:
+    """Adds to `secrets`, and leaves them in if that is None."""
+    for chunk in chunks:
+        if chunk.uncut is None:
+            yield chunk
+        else:
+            lines = chunk.uncut if secrets is None else redacted(chunk.uncut, secrets)
+            yield from (Chunk(each.fields, chunk.line) for each in pack(lines, joiner="\n"))
 
 
 def read_text(path: Path) -> str:

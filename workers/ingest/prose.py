@@ -78,8 +78,11 @@ def _split_front_matter(text: str) -> tuple[dict[str, Any], str, str]:
     if not isinstance(matter, dict):
         return {}, "", text
     matter = {str(name).lower(): value for name, value in matter.items()}
-    if problem := misspelt_audience_field(matter.keys() - _FRONT_MATTER_FIELDS.keys()):
+    if problem := misspelt_audience_field(matter, _FRONT_MATTER_FIELDS):
         raise Unreadable(f"In its front matter: {problem}")
+    for name in ("visibility", "thread"):
+        if not isinstance(matter.get(name, ""), str):
+            raise Unreadable(f"In its front matter, `{name}` is not a single value. Correct it.")
     fields = {
         ours: matter[theirs] for theirs, ours in _FRONT_MATTER_FIELDS.items() if isinstance(matter.get(theirs), str)
     }
@@ -102,7 +105,7 @@ def read_html(text: str, name: str) -> Iterator[Chunk]:
     return read_markdown("\n" + converter.convert_soup(page), name)
 
 
-def read_pdf(raw: bytes) -> Iterator[Chunk]:
+def text_of_pdf(raw: bytes) -> str:
     from pypdf import PdfReader
     from pypdf.errors import FileNotDecryptedError
 
@@ -118,4 +121,4 @@ def read_pdf(raw: bytes) -> Iterator[Chunk]:
     if not "".join(texts).strip():
         raise Unreadable("The PDF holds no text, as with a scan. Run OCR on it first.")
     # Fonts with broken tables give NULs and lone surrogates, which the author never wrote.
-    return pack(paragraphs(re.sub("[\0\ud800-\udfff]", "", "\n\n".join(texts))))
+    return re.sub("[\0\ud800-\udfff]", "", "\n\n".join(texts))

@@ -10,7 +10,8 @@ from typing import Any
 
 from mindbus.core.limits import MAX_TEXT_BYTES
 from mindbus.families.memories import MemoryOperations, misspelt_audience_field
-from mindbus.workers.ingest.chunks import MOST_DEPTH, Chunk, Unreadable, pack, too_deep
+from mindbus.redaction import redact
+from mindbus.workers.ingest.chunks import MOST_DEPTH, Chunk, Unreadable, too_deep
 from mindbus.workers.ingest.prose import read_code
 
 DELIMITERS = ",;\t|"
@@ -76,20 +77,39 @@ def _json_problem(error: Exception) -> str:
 
 def _record(value: object, line: int | None) -> Iterator[Chunk]:
     """An object with `content` is a memory. Other data is written out as lines of path and value."""
-    if isinstance(value, dict) and isinstance(value.get("memories"), list):
-        for item in value["memories"]:
-            yield from _record(item, line)
-    elif isinstance(value, dict) and "content" in value and not isinstance(value["content"], dict | list):
+    if (
+        isinstance(value, dict)
+        and "content" in value
+        and not isinstance(value["content"], dict | list)
+        and not _is_wrapper(value)
+    ):
         yield _memory(value, line)
     elif isinstance(value, dict) and (value.get("visibility") or "shared") != "shared":
-        yield Chunk(line=line, error="This sets a visibility but has no `content`. Put its text there.")
+        yield _without_content(line)
+    elif isinstance(value, dict) and _is_wrapper(value):
+        for item in value["memories"]:
+            yield from _record(item, line)
     else:
-        yield from (Chunk(chunk.fields, line) for chunk in pack(_flattened(value, "", 0), joiner="\n"))
+        yield Chunk(line=line, uncut=list(_flattened(value, "", 0)))
+
+
+def _is_wrapper(record: Mapping[str, Any]) -> bool:
+    return isinstance(record.get("memories"), list)
+
+
+def _without_content(line: int | None) -> Chunk:
+    return Chunk(line=line, error="This sets a visibility but has no `content`. Set it beside each memory's `content`.")
+
+
+def _named(name: str, text: str) -> str:
+    """A plain word is taken for a secret only in quotes, so one that would be keeps them."""
+    plain, quoted = f"{name}: {text}", f"{name}: {json.dumps(text, ensure_ascii=False)}"
+    return quoted if redact(quoted)[1] and not redact(plain)[1] else plain
 
 
 def _memory(record: Mapping[str, Any], line: int | None) -> Chunk:
     known = MemoryOperations.remember.signature.parameters
-    if problem := misspelt_audience_field(record.keys() - known.keys()):
+    if problem := misspelt_audience_field(record, known):
         return Chunk(line=line, error=problem)
     fields = {name: value for name, value in record.items() if name in known and (value != "" or name == "content")}
     return Chunk({"memory_type": record.get("type")} | fields, line)
@@ -106,7 +126,7 @@ def _flattened(value: object, path: str, depth: int) -> Iterator[str]:
             yield from _flattened(item, path, depth + 1)
     elif value not in (None, ""):
         text = value if isinstance(value, str) else json.dumps(value)
-        yield f"{path}: {text}" if path else text
+        yield _named(path, text) if path else text
 
 
 def read_csv(text: str, name: str) -> Iterator[Chunk]:
@@ -141,9 +161,10 @@ def _row(header: list[str], row: list[str], line: int) -> Iterator[Chunk]:
     ]
     if "content" in map(str.lower, header):
         yield _memory({"content": ""} | {name.lower().replace(" ", "_"): cell for name, cell in cells}, line)
+    elif any(name.lower() == "visibility" and cell.lower() not in ("", "shared") for name, cell in cells):
+        yield _without_content(line)
     else:
-        lines = (f"{name}: {cell}" for name, cell in cells if cell)
-        yield from (Chunk(chunk.fields, line) for chunk in pack(["\n".join(lines)]))
+        yield Chunk(line=line, uncut=["\n".join(_named(name, cell) for name, cell in cells if cell)])
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | str]]:
