@@ -68,12 +68,13 @@ def record_of(view: View, key: int) -> tuple[int, int]:
 
 def by_tags(view: View, memory_type: str, tags: list[str]) -> list[sqlite3.Row]:
     """Memories of a type with any of the tags, or all of that type: by how many match, then by their record."""
+    tagged = "m.key IN (SELECT memory FROM labels WHERE label IN (SELECT value FROM json_each(:tags))) AND +"
     rows = view.rows(
         f"""SELECT m.key, m.id, salience, coalesce(successes, 0) AS successes, coalesce(failures, 0) AS failures,
             (SELECT count(*) FROM labels WHERE memory = m.key AND label IN (SELECT value FROM json_each(:tags)))
             AS matches
         FROM visible m LEFT JOIN outcomes ON outcomes.memory = m.key
-        WHERE memory_type = :memory_type AND (matches OR :tags = '[]') AND {Selection().sql}""",
+        WHERE {tagged if tags else ""}memory_type = :memory_type AND {Selection().sql}""",
         memory_type=memory_type,
         tags=[label("tag", tag) for tag in tags],
     )

@@ -20,8 +20,7 @@ from mindbus.settings import Settings, load_settings
 PROGRESS_EVERY_SECONDS = 0.1
 # Long enough for a job that holds the interpreter for a while, as building an index does.
 PULSE_SECONDS = 60
-# The kinds of worker. Calls come first, but a worker whose jobs someone waits for must not starve on a busy host.
-NICENESS = {"worker": 3, "indexer": 10, "dreamer": 10}
+WORKER_ROLES = ("worker", "indexer", "dreamer")
 
 
 class JobContext:
@@ -96,7 +95,7 @@ def work(home: Home, settings: Settings, *, burst: bool, only: str | None = None
     url = redis_url(home, settings)
     with translated_errors(url), open_redis(url, timeout=None, decode=False) as connection:
         worker = Worker(
-            [queue_of(role, home, settings, connection) for role in NICENESS if only in (None, role)],
+            [queue_of(role, home, settings, connection) for role in WORKER_ROLES if only in (None, role)],
             connection=connection,
             serializer=JSONSerializer,
             log_job_description=False,

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 LOOK_EVERY_SECONDS = 0.05
 KEEP_RESULT_SECONDS = 600
+# Calls come first. Someone waits for most jobs too, so those must not starve on a busy host.
+AWAITED_NICENESS, BACKGROUND_NICENESS = 3, 10
+BACKGROUND_JOBS = ("index", "dream_run")
 
 
 class WorkerEnded(Unavailable):
@@ -97,14 +100,12 @@ class JobRunner:
             if has_died or job.is_failed or time.monotonic() - heard_at > PULSE_SECONDS:
                 raise WorkerEnded(f"The worker ended during {name}. See {self._home.server_log}, and try again.")
             if job.is_queued:
-                worker = self._ensure_worker()
+                worker = self._ensure_worker(BACKGROUND_NICENESS if name in BACKGROUND_JOBS else AWAITED_NICENESS)
             elif progress := job.get_meta().get("progress"):
                 self._running[job.id] = JobStatus(name=name, **progress)
             time.sleep(LOOK_EVERY_SECONDS)
 
-    def _ensure_worker(self) -> subprocess.Popen[bytes]:
-        from mindbus.workers.jobs.queues import NICENESS
-
+    def _ensure_worker(self, niceness: int) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._worker is None or self._worker.poll() is not None:
                 command = mindbus_command("--home", str(self._home.path), "worker", "--burst", "--only", self._role)
@@ -113,5 +114,5 @@ class JobRunner:
                 self._worker = ProcessLock(self._home, self._role).spawn(command, env=environment, process_group=0)
                 threading.Thread(target=self._worker.wait, daemon=True).start()
                 with suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, self._worker.pid, NICENESS[self._role])
+                    os.setpriority(os.PRIO_PROCESS, self._worker.pid, niceness)
             return self._worker
