@@ -12,7 +12,7 @@ _KEY_WORDS = r"passw(?:or)?d|passphrase|pwd|_pass|secret|token|(?:api|access|pri
 _KINDS = {
     "a private key": (
         ("private key",),
-        r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?s:(?!-----END ).)++)",
+        r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?>(?s:(?!-----END ).)+))",
     ),
     "a password in a URL": (
         ("://",),
@@ -49,7 +49,7 @@ _KINDS = {
         ("pass", "pwd", "secret", "token", "key"),
         rf"(?:(?i:{_KEY_WORDS})|[A-Z]_KEY(?=\W{{1,6}}[\w+/=-]{{16}}))\\?[\"']?\]?(?:: (?:str|string)\b)?"
         r"[ \t]{0,3}(?::=|=>|[:=])[ \t]{0,3}"
-        r"(?:\\?\"([^\"\\\n]{4,500}+)|'([^'\n]{4,500}+)|((?:[^\s\"'`,;&]|&(?![\w-]{1,40}=|&)){6,}+))",
+        r"(?:\\?\"([^\"\\\n]{4,500}+)|'([^'\n]{4,500}+)|((?>(?:[^\s\"'`,;&]|&(?![\w-]{1,40}=|&)){6,})))",
     ),
 }
 # What stands where a secret would, but names or computes it.
@@ -58,7 +58,7 @@ _CODE_OR_WORD = r"[A-Za-z_][A-Za-z_.]*(?:[(\[].*|[.:)\]}]*)|/.*"
 _ENV_VALUE = "a value in a .env file"
 _ENV_FILE = r"(?:^|[/\\])(?:\.env(?:rc|\.[\w.-]{1,40})?|[\w-]{1,40}\.env)$"
 _ENV_NAMED = r"(?<![\w])\.env\b"
-_SETTING = r"\b[A-Z][A-Z\d_]{0,80}+=[\"']?((?:[^\s\"'/]|/(?![A-Z_]{1,80}=|[\"']))++)"
+_SETTING = r"\b[A-Z][A-Z\d_]{0,80}+=[\"']?((?>(?:[^\s\"'/]|/(?![A-Z_]{1,80}=|[\"']))+))"
 _ENV_LINE = r"([-+ ]?[ \t]{0,20}(?:# ?)?(?:export )?[\w.-]{1,200}[ \t]{0,5}=[ \t]{0,5}).+"
 _DIFF_HEADING = r"(?:diff --git |--- |\+\+\+ )"
 

@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, seed, settings
@@ -198,3 +200,11 @@ def test_a_secret_is_redacted(text):
 )
 def test_talk_of_secrets_is_left_alone(text):
     assert redact(text) == (text, [])
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before 3.11.5, as on Debian 12, Python matches those wrongly. An atomic group does the same job."""
+    possessive = re.compile(r"[^\\]\)(?:[*+?]|\{+[\d,]+\}+)\+")
+    root = Path(__file__).parents[2]
+    sources = [file for folder in ("bus", "projections", "workers", "cli") for file in (root / folder).rglob("*.py")]
+    assert (bool(sources), [file.name for file in sources if possessive.search(file.read_text())]) == (True, [])

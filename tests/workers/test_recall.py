@@ -125,10 +125,9 @@ def test_recall_says_so_when_the_vectors_are_behind(store, builder, monkeypatch)
     builder.remember(FACTS[0])
     builder.recall("warm up")
     monkeypatch.setattr(searching, "VECTOR_PATIENCE_SECONDS", 0.05)
-    with store.service.projector.using() as serving:
-        monkeypatch.setattr(serving.indexer, "wake", lambda: None)
-    builder.remember(FACTS[4])
-    hits = builder.recall("puppy")
+    with store.service.projector.using() as serving, serving.indexer.vectors._writing:
+        builder.remember(FACTS[4])
+        hits = builder.recall("puppy")
     monkeypatch.undo()
     assert hits[0].content == FACTS[4]
     assert hits.warnings == ["1 recent memories are not embedded yet, and were searched by keywords only."]

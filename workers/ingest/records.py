@@ -16,7 +16,7 @@ from mindbus.workers.ingest.prose import read_code
 
 DELIMITERS = ",;\t|"
 SAMPLED_ROWS = 50
-_COMMENT = re.compile(r'^(?:[^"\n]|"(?:[^"\\\n]|\\.)*+")*?/[/*]', re.MULTILINE)
+_COMMENT = re.compile(r'^(?:[^"\n]|"(?>(?:[^"\\\n]|\\.)*)")*?/[/*]', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 _DELIMITER_LINE = re.compile(r'"?sep=(.)"?[^\n]*\n')
 
