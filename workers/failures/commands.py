@@ -10,7 +10,8 @@ _REDIRECTION = re.compile(r"\s(?:\d?>&\d|(?:\d|&)?>>?\s?\S+)")
 _TO_A_FILE = re.compile(r"\s[\d&]?>>?(?![&=])")
 _WRITING = re.compile(r"\s>>?\s?(?![&=>]|/dev/|\s)")
 _SETTINGS = re.compile(
-    r"""(?>(?:(?:[A-Za-z_]\w*=(?>(?:'[^']*'|"[^"]*"|\S)*)|(?:sudo|env|time|timeout \d+\w?|do|then|else|if|!) |[({])\s*)*)"""
+    r"""(?>(?:(?:[A-Za-z_]\w*=(?>(?:'[^']*'|"[^"]*"|\S)*)"""
+    r"""|(?:sudo|env|time|timeout \d+\w?|do|then|else|if|!) |[({])\s*)*)"""
 )
 _HERE_DOCUMENT = re.compile(r"<<-?\s?['\"]?(\w++)['\"]?([^\n]*+)(?:.*?\n\s*\1$|.*)", re.DOTALL | re.MULTILINE)
 # These show what is there already, such as an old traceback or our own replies. They neither fail nor fix anything.
