@@ -65,10 +65,8 @@ def misspelt_audience_field(fields: Mapping[str, Any], known: Container[str]) ->
     from difflib import get_close_matches
 
     for name in sorted(name for name in fields if name not in known):
-        is_close = get_close_matches(
-            name.lower(), ["visibility", "private", "thread", "conversation_thread"], cutoff=0.8
-        )
-        if is_close or (name == "scope" and str(fields[name]).startswith("agent:")):
+        is_close = get_close_matches(name.lower(), ["visibility", "private", "thread"], cutoff=0.8)
+        if is_close or name == "conversation_thread" or (name == "scope" and str(fields[name]).startswith("agent:")):
             return f"There is no field {name!a}. Write `visibility` or `thread`, which decide who sees it."
     return None
 

@@ -168,3 +168,8 @@ def test_a_private_write_never_lands_in_what_another_agent_wrote_for_the_writer(
 def test_a_bulk_item_that_names_its_audience_in_another_operations_words_is_refused(builder, field):
     (outcome,) = builder.remember_many([{"content": "Payroll runs on Fridays", **field}])
     assert "who sees it" in outcome.error
+
+
+def test_a_field_that_only_looks_like_conversation_thread_is_ignored(builder):
+    (outcome,) = builder.remember_many([{"content": "Payroll runs on Fridays", "conversation_id": 7}])
+    assert (outcome.error, bool(outcome.id)) == (None, True)
