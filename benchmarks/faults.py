@@ -26,6 +26,7 @@ from mindbus.client.processes import ProcessLock, stop_processes
 from mindbus.home import Home
 from mindbus.log.connection import open_redis, redis_url
 from mindbus.settings import Settings
+from mindbus.workers.jobs.queues import WORKER_ROLES
 
 CLIENTS = 16
 MARK = re.compile("mark[a-z]{12}")
@@ -120,14 +121,14 @@ class Faults:
     def strike(self, name: str) -> bool:
         """Tells whether there was something to strike."""
         action, _, role = name.partition(" ")
-        if role in ("worker", "dreamer"):
+        if role in WORKER_ROLES:
             self._start_job(role)
         process = self.process(role, 30) if action in ("SIGKILL", "SIGSTOP") else self.process("server")
         if process is None:
             return False
         with suppress(psutil.NoSuchProcess):
             if action == "SIGKILL":
-                time.sleep(self.chance.random() * 2 * (role in ("worker", "dreamer")))
+                time.sleep(self.chance.random() * 2 * (role in WORKER_ROLES))
                 process.kill()
             elif action == "SIGSTOP":
                 process.suspend()
@@ -144,7 +145,7 @@ class Faults:
     def _start_job(self, role: str) -> None:
         def run() -> None:
             with suppress(MindbusError):
-                self.owner.replay() if role == "worker" else self.owner.consolidate("compress", full=True)
+                self.owner.consolidate("compress", full=True) if role == "dreamer" else self.owner.replay()
 
         self.jobs.append(threading.Thread(target=run, daemon=True))
         self.jobs[-1].start()
@@ -178,7 +179,7 @@ class Faults:
 
 
 FAULTS = [
-    *(f"SIGKILL {role}" for role in ("server", "redis", "worker", "dreamer")),
+    *(f"SIGKILL {role}" for role in ("server", "redis", *WORKER_ROLES)),
     *("SIGSTOP server", "SIGSTOP redis", "drop redis", "drop clients", "full disk"),
 ]
 

@@ -1,5 +1,6 @@
-"""Files that must be whole after a crash."""
+"""Files that must be whole after a crash, and when several write at once."""
 
+import fcntl
 import os
 import stat
 import tempfile
@@ -9,6 +10,14 @@ from pathlib import Path
 from typing import TextIO
 
 from mindbus.errors import InvalidInput
+
+
+@contextmanager
+def exclusively(lock: Path) -> Iterator[None]:
+    """One thread of one process at a time."""
+    with lock.open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def write_atomically(path: Path, text: str) -> None:

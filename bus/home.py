@@ -68,10 +68,13 @@ class Home:
 
     def identity(self) -> str:
         """Tells this home's queue and collections from those of other hosts on the same Redis or Qdrant."""
+        from mindbus.files import exclusively, write_atomically
+
         path = self.path / "id"
-        if not path.exists() or not path.read_text():
-            path.write_text(os.urandom(6).hex())
-        return path.read_text().strip()
+        with exclusively(self.run / "id.lock"):
+            if not path.exists() or not path.read_text():
+                write_atomically(path, os.urandom(6).hex())
+            return path.read_text().strip()
 
     def free_bytes(self) -> int:
         return (disk := os.statvfs(self.path)).f_bavail * disk.f_frsize

@@ -19,6 +19,7 @@ from mindbus.client.processes import ProcessLock
 from mindbus.client.protocol import short_hash
 from mindbus.client.transport import Transport
 from mindbus.errors import MindbusError
+from mindbus.files import write_atomically
 from mindbus.home import Home
 
 MaxTokens = Annotated[int | None, typer.Option(min=500, help="The budget for one reply. Default: 4000.")]
@@ -69,7 +70,7 @@ def _free_name(home: Home, agent: str) -> str:
     name = next(name for name in names if ProcessLock(home, f"window-{short_hash(name)}").acquire() is not None)
     # For the hook, which the same client starts.
     window = home.window_file(os.getppid())
-    window.write_text(name, encoding="utf-8")
+    write_atomically(window, name)
     atexit.register(window.unlink, missing_ok=True)
     return name
 

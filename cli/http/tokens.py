@@ -1,6 +1,5 @@
 """Access tokens. Only a hash of each is kept, in the home of the host that serves them."""
 
-import fcntl
 import hashlib
 import json
 import secrets
@@ -10,7 +9,7 @@ from datetime import UTC, datetime
 
 from mindbus.core.limits import check_own_name
 from mindbus.errors import InvalidInput, NotFound, Unavailable
-from mindbus.files import write_atomically
+from mindbus.files import exclusively, write_atomically
 from mindbus.home import Home
 
 # By hash: each token's id, agent and time of creation.
@@ -58,8 +57,7 @@ class Tokens:
     @contextmanager
     def _changing(self) -> Iterator[Entries]:
         self._home.create()
-        with (self._home.run / "tokens.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with exclusively(self._home.run / "tokens.lock"):
             entries = self._read()
             yield entries
             write_atomically(self._path, json.dumps({"version": 1, "tokens": entries}, indent=2))

@@ -1,4 +1,6 @@
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -64,3 +66,16 @@ def test_a_home_is_private_and_an_open_socket_folder_is_refused(tmp_path):
     with pytest.raises(InvalidInput, match="not a folder private"):
         home.create()
     home.server_socket.parent.chmod(0o700)
+
+
+def test_threads_that_ask_a_new_home_for_its_identity_all_get_the_same(tmp_path):
+    for number in range(100):
+        home, start = Home(tmp_path / str(number)), threading.Barrier(4)
+        home.create()
+
+        def ask(_, home=home, start=start):
+            start.wait()
+            return home.identity()
+
+        with ThreadPoolExecutor(4) as pool:
+            assert set(pool.map(ask, range(4))) == {home.identity()}

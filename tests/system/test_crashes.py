@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from redis import Redis
+from rq.suspension import resume, suspend
 
 from benchmarks import faults
 from mindbus import Unavailable
@@ -105,6 +107,17 @@ def test_a_replay_that_is_killed_leaves_the_old_projections_answering(real):
             replaying.result()
     assert bus.digest() == before
     assert len(list(real.home.projections.glob("*/"))) == 1
+
+
+def test_a_job_that_no_worker_takes_ends_in_an_error(real):
+    bus = real.agent("builder")
+    bus.remember("Staging runs Postgres 16")
+    with Redis(unix_socket_path=str(real.home.redis_socket)) as redis:
+        suspend(redis)
+        with pytest.raises(Unavailable, match="3 workers started and ended without taking replay"):
+            bus.replay()
+        resume(redis)
+    assert bus.replay().digest == bus.digest().digest
 
 
 def test_projections_deleted_under_a_running_server_are_rebuilt_at_the_next_start(real):

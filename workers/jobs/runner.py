@@ -25,6 +25,8 @@ KEEP_RESULT_SECONDS = 600
 # Calls come first. Someone waits for most jobs too, so those must not starve on a busy host.
 AWAITED_NICENESS, BACKGROUND_NICENESS = 3, 10
 BACKGROUND_JOBS = ("index", "dream_run")
+# One worker may be on its way out when a job arrives. After this many, the next would not take it either.
+MOST_IDLE_WORKERS = 3
 
 
 class WorkerEnded(Unavailable):
@@ -88,6 +90,7 @@ class JobRunner:
         self._running[job.id] = JobStatus(name=name, step="waiting for a worker", done=0, total=0)
         heard_at = time.monotonic()
         worker = None
+        idle_workers = 0
         while True:
             check()
             has_died = worker is not None and worker.poll()
@@ -100,6 +103,11 @@ class JobRunner:
             if has_died or job.is_failed or time.monotonic() - heard_at > PULSE_SECONDS:
                 raise WorkerEnded(f"The worker ended during {name}. See {self._home.server_log}, and try again.")
             if job.is_queued:
+                idle_workers += worker is not None and worker.poll() is not None
+                if idle_workers == MOST_IDLE_WORKERS:
+                    raise Unavailable(
+                        f"{idle_workers} workers started and ended without taking {name}. See {self._home.server_log}."
+                    )
                 worker = self._ensure_worker(BACKGROUND_NICENESS if name in BACKGROUND_JOBS else AWAITED_NICENESS)
             elif progress := job.get_meta().get("progress"):
                 self._running[job.id] = JobStatus(name=name, **progress)

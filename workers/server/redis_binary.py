@@ -1,6 +1,5 @@
 """Finding a Redis server to run: from PATH, else conda-forge's build of Valkey in the user's cache."""
 
-import fcntl
 import logging
 import re
 import shutil
@@ -9,6 +8,7 @@ import sys
 from pathlib import Path
 
 from mindbus.errors import Unavailable, describe
+from mindbus.files import exclusively
 from mindbus.log.connection import OLDEST_REDIS
 
 DOWNLOAD_SECONDS = 280
@@ -29,8 +29,7 @@ def obtain_binary(cache_dir: Path) -> Path:
         return binary
     try:
         cache_dir.mkdir(parents=True, exist_ok=True)
-        with (cache_dir / "valkey.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with exclusively(cache_dir / "valkey.lock"):
             if not installed_binary(cache_dir):
                 _download(cache_dir)
     except (OSError, subprocess.SubprocessError) as error:
