@@ -69,11 +69,11 @@ class ThreadDreams(DreamSupervisor):
 
 
 class ThreadUpkeep(Upkeep):
-    def fill(self, generation, check):
-        service = self._service
-        through = service.log.head().position
-        for job in (fold_events, write_vectors):
-            job(JobContext(service.home, service.settings), generation, through)
+    def fill(self, generation, through, check):
+        context = JobContext(self._service.home, self._service.settings)
+        digest = fold_events(context, generation, through)
+        write_vectors(context, generation, through)
+        return digest
 
 
 class InProcessService(Service):

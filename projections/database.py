@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,10 @@ from mindbus.log.event_log import Checkpoint, EventLog, ForeignLog
 from mindbus.projections import folding
 
 # Raise this when a fold's result changes. A change of tables or of event versions is noticed without it.
-FOLD_REVISION = 1
+FOLD_REVISION = 2
 PAGE = 2000
 CHANGES_A_WRITE_BACK = 2000
+KILOBYTES_WHILE_LOADING = 200_000
 
 _BOOKKEEPING = (
     "CREATE TABLE checkpoint (log_id TEXT NOT NULL, position INTEGER NOT NULL, layout TEXT NOT NULL)",
@@ -82,7 +83,7 @@ class Database:
         self._writer = open_sqlite(path)
         # This many pages take a fifth of a second of some caller's time, unless `write_back` has seen to most.
         self._writer.executescript("PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 40000000")
-        self.keep_in_memory(8000)
+        self._writer.execute("PRAGMA cache_size = -8000")
         self._changes = self._written_back = 0
         log_id, position, layout = self._writer.execute("SELECT * FROM checkpoint").fetchone()
         self.checkpoint = Checkpoint(log_id, position)
@@ -95,9 +96,13 @@ class Database:
         lay_out(db, log_id)
         db.close()
 
-    def keep_in_memory(self, kilobytes: int) -> None:
-        """How much a transaction may change before it spills to the disk."""
-        self._writer.execute(f"PRAGMA cache_size = -{kilobytes:d}")
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """For a file that nothing relies on yet: large transactions stay in memory, and only the end is synced."""
+        self._writer.executescript(f"PRAGMA cache_size = -{KILOBYTES_WHILE_LOADING}; PRAGMA synchronous = OFF")
+        yield
+        # A checkpoint syncs the file only if it has something to write.
+        self._writer.executescript("PRAGMA synchronous = NORMAL; PRAGMA user_version = 0; PRAGMA wal_checkpoint(FULL)")
 
     def write_back(self) -> None:
         """Move the journal's pages into the file, if there are many. It holds up neither the writer nor readers."""
@@ -124,11 +129,14 @@ class Database:
         finally:
             self._idle.append(db)
 
-    def apply(self, entries: Sequence[Entry]) -> list[Record]:
-        """Fold in the new entries, and give those that applied. A bad one is set aside; an outage is raised."""
+    def apply(self, entries: Sequence[Entry], decoded: Mapping[int, Record] | None = None) -> list[Record]:
+        """Fold in the new entries, and give those that applied. A bad one is set aside; an outage is raised.
+
+        `decoded` has, by position, any that were decoded ahead.
+        """
         entries = [entry for entry in entries if entry.position > self.checkpoint.position]
         try:
-            return self._apply_together(entries) if entries else []
+            return self._apply_together(entries, decoded or {}) if entries else []
         except Exception as error:
             if isinstance(error, sqlite3.OperationalError | MemoryError) or type(error) is sqlite3.DatabaseError:
                 raise
@@ -138,8 +146,8 @@ class Database:
             self._set_aside(entries[0], error)
             return []
 
-    def _apply_together(self, entries: Sequence[Entry]) -> list[Record]:
-        records = [entry.decode() for entry in entries]
+    def _apply_together(self, entries: Sequence[Entry], decoded: Mapping[int, Record]) -> list[Record]:
+        records = [decoded.get(entry.position) or entry.decode() for entry in entries]
         with self._advancing_to(entries[-1].position):
             folding.apply(self._writer, records)
         return records

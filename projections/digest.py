@@ -11,10 +11,10 @@ ROWS_AT_ONCE = 500
 
 
 def rows_of(db: sqlite3.Connection, table: str) -> sqlite3.Cursor:
-    """In the order of the key. Reals are in whole billionths, since maths libraries differ in the last bits."""
+    """By their key, whose columns come first. Reals are whole billionths: maths libraries differ in the last bits."""
     columns = [
         f"CAST(round({name} * 1e9) AS INTEGER) AS {name}" if kind == "REAL" else name
-        for name, kind in db.execute("SELECT name, type FROM pragma_table_info(?)", (table,))
+        for name, kind in db.execute("SELECT name, type FROM pragma_table_info(?) WHERE NOT pk", (table,))
     ]
     keys = key_columns(db, table)
     cursor = db.cursor()

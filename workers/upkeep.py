@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mindbus.errors import Unavailable, describe
 from mindbus.files import write_atomically
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 1, 300
 
 logger = logging.getLogger(__name__)
+
+
+class Rebuilt(NamedTuple):
+    """A generation, and its digest at the position up to which it was filled."""
+
+    name: str
+    position: int
+    digest: str
 
 
 class Upkeep:
@@ -43,23 +51,24 @@ class Upkeep:
         self._service.projector.needs_upkeep.set()
 
     @contextmanager
-    def fresh_generation(self, check: Callable[[], None]) -> Iterator[str]:
+    def fresh_generation(self, check: Callable[[], None]) -> Iterator[Rebuilt]:
         """A replay of the log, which is dropped unless the block switches to it."""
         home = self._service.home
         with self.turn:
             home.require_free_space()
             name = Generation.prepare(home, self._service.log.identify())
             try:
-                self.fill(name, check)
-                yield name
+                through = self._service.log.head().position
+                yield Rebuilt(name, through, self.fill(name, through, check))
             finally:
                 with self._service.projector.using() as serving:
                     if serving.generation.name != name:
                         shutil.rmtree(home.projections / name, ignore_errors=True)
 
-    def fill(self, generation: str, check: Callable[[], None]) -> None:
+    def fill(self, generation: str, through: int, check: Callable[[], None]) -> str:
+        """Gives the digest."""
         service, has_failed = self._service, threading.Event()
-        values = {"generation": generation, "through": service.log.head().position}
+        values = {"generation": generation, "through": through}
 
         def check_both() -> None:
             check()
@@ -69,15 +78,17 @@ class Upkeep:
         with ThreadPoolExecutor(1) as beside:
             vectors = beside.submit(service.vector_jobs.run, "replay", vectors_job, check_both, **values)
             try:
-                service.jobs.run("replay", events_job, check, **values)
+                digest: str = service.jobs.run("replay", events_job, check, **values)
             except BaseException:
                 has_failed.set()
                 raise
             vectors.result()
+        return digest
 
-    def rebuild(self, check: Callable[[], None]) -> None:
-        with self.fresh_generation(check) as name:
-            self._service.projector.switch_to(name)
+    def rebuild(self, check: Callable[[], None]) -> Rebuilt:
+        with self.fresh_generation(check) as fresh:
+            self._service.projector.switch_to(fresh.name)
+        return fresh
 
     def repair(self) -> None:
         with self._service.projector.using() as serving:

@@ -1,7 +1,6 @@
 """Events: what is appended to the log, and how a stored one is read again. See docs/formats.md."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic_core import from_json
@@ -69,8 +68,7 @@ def upgrade(name: str, from_version: int) -> Callable[[Upgrade], Upgrade]:
     return register
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """One log entry exactly as stored."""
 
     position: int
@@ -86,14 +84,15 @@ class Entry:
         kind = EVENT_TYPES.get(self.name)
         if kind is None or int(self.version) > kind.version:
             raise ValueError(f"{self.name!r} version {self.version} is unknown to this release; upgrade mindbus")
-        fields = from_json(self.data) | from_json(self.text or "{}")
+        fields = from_json(self.data)
+        if self.text:
+            fields |= from_json(self.text)
         for version in range(int(self.version), kind.version):
             fields = _UPGRADES[self.name, version](fields)
         return Record(self.position, int(self.at), self.agent, kind.model_validate(fields))
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """An event in today's shape, with who appended it, when and where."""
 
     position: int

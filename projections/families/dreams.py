@@ -9,7 +9,7 @@ from typing import Any
 from mindbus.core.events import Record
 from mindbus.core.times import from_millis
 from mindbus.families.dreams import PHASES, Dream, DreamAdvanced, DreamChanged, DreamEnded, DreamStarted, DreamUndone
-from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.folding import Run, folds, folds_runs, insert, keys_told_of, table
 from mindbus.projections.view import View
 
 table(
@@ -41,13 +41,17 @@ def start(db: sqlite3.Connection, record: Record, event: DreamStarted) -> None:
     )
 
 
-@folds
-def note_change(db: sqlite3.Connection, record: Record, event: DreamChanged) -> None:
-    other = key_of(db, event.other_id) if event.other_id else None
-    db.execute(
-        "INSERT INTO dream_changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (record.position, event.run, event.phase, event.action, key_of(db, event.id), other, event.reason, event.span),
-    )
+@folds_runs
+def note_changes(db: sqlite3.Connection, run: Run[DreamChanged]) -> None:
+    keys = keys_told_of(db, run)
+    rows = [
+        (
+            *(record.position, event.run, event.phase, event.action),
+            *(keys[event.id], keys[event.other_id] if event.other_id else None, event.reason, event.span),
+        )
+        for record, event in run
+    ]
+    insert(db, "INSERT INTO dream_changes VALUES {}", rows)
 
 
 @folds

@@ -7,7 +7,7 @@ from mindbus.core.events import EVENT_TYPES, Event
 from mindbus.core.times import optional_millis, parse_time, to_millis
 from mindbus.families.history import Log
 from mindbus.projections.database import checkpoint_of
-from mindbus.projections.folding import Run, as_json, folds_runs, table
+from mindbus.projections.folding import Run, as_json, folds_runs, insert, table
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 
@@ -41,8 +41,9 @@ _WITHHELD = """EXISTS (
 
 @folds_runs
 def index(db: sqlite3.Connection, run: Run[Event]) -> None:
-    db.executemany(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)",
+    insert(
+        db,
+        "INSERT INTO events VALUES {}",
         [
             (record.position, event.name, record.at, record.agent, event.thread_name(), int(event.is_personal()))
             for record, event in run

@@ -7,7 +7,7 @@ from mindbus.core.events import Record
 from mindbus.families.knowledge import MemoryDerived, OutcomeRecorded, OutcomeRetracted
 from mindbus.families.memories import TrackRecord
 from mindbus.projections.families.strength import reinforce
-from mindbus.projections.folding import folds, key_of, table
+from mindbus.projections.folding import Run, folds, folds_runs, insert, key_of, keys_told_of, table
 from mindbus.projections.search.selection import Selection, label
 from mindbus.projections.view import View
 
@@ -37,10 +37,11 @@ def retract_outcome(db: sqlite3.Connection, record: Record, event: OutcomeRetrac
     db.execute("DELETE FROM attempts WHERE position = ?", (event.position,))
 
 
-@folds
-def derive(db: sqlite3.Connection, record: Record, event: MemoryDerived) -> None:
-    key = key_of(db, event.id)
-    db.executemany("INSERT OR IGNORE INTO derivations VALUES (?, ?)", [(key, key_of(db, id_)) for id_ in event.sources])
+@folds_runs
+def derive(db: sqlite3.Connection, run: Run[MemoryDerived]) -> None:
+    keys = keys_told_of(db, run)
+    rows = [(keys[event.id], keys[source]) for _, event in run for source in event.sources]
+    insert(db, "INSERT OR IGNORE INTO derivations VALUES {}", rows)
 
 
 def wilson_lower_bound(successes: int, trials: int) -> float:

@@ -6,7 +6,17 @@ from mindbus.core.events import Record
 from mindbus.core.times import DAY
 from mindbus.families.links import Link, LinkRemoved, LinkSet, link_id
 from mindbus.families.recall import MemoriesAccessed
-from mindbus.projections.folding import Run, UnknownMemory, as_json, folds, folds_runs, key_of, keys_of, table
+from mindbus.projections.folding import (
+    Run,
+    as_json,
+    folds,
+    folds_runs,
+    insert,
+    key_of,
+    keys_of,
+    keys_told_of,
+    table,
+)
 from mindbus.projections.view import View
 
 # An unused link has half its weight after this long.
@@ -36,27 +46,17 @@ table(
 
 @folds_runs
 def set_links(db: sqlite3.Connection, run: Run[LinkSet]) -> None:
-    keys = keys_of(db, [end for _, event in run for end in (event.source_id, event.target_id)])
-    rows = []
-    for record, event in run:
-        for end in (event.source_id, event.target_id):
-            if keys.get(end, record.position) >= record.position:
-                raise UnknownMemory(end)
-        ends = keys[event.source_id], keys[event.target_id]
-        rows.append(
-            (
-                *ends,
-                event.link_type,
-                event.weight,
-                record.at,
-                record.agent,
-                event.evidence,
-                int(event.automatic),
-                event.relation,
-            )
+    keys = keys_told_of(db, run)
+    rows = [
+        (
+            *(keys[event.source_id], keys[event.target_id], event.link_type, event.weight),
+            *(record.at, record.agent, event.evidence, int(event.automatic), event.relation),
         )
-    db.executemany(
-        """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET weight = excluded.weight,
+        for record, event in run
+    ]
+    insert(
+        db,
+        """INSERT INTO links VALUES {} ON CONFLICT DO UPDATE SET weight = excluded.weight,
         used_at = excluded.used_at, agent = excluded.agent, automatic = excluded.automatic,
         evidence = coalesce(excluded.evidence, evidence), relation = coalesce(excluded.relation, relation)""",
         rows,

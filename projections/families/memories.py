@@ -19,7 +19,7 @@ from mindbus.families.memories import (
     MemoryUpdated,
 )
 from mindbus.families.records import MemoryMarked
-from mindbus.projections.folding import Run, folds, folds_runs, key_of, table
+from mindbus.projections.folding import Run, as_json, folds, folds_runs, insert, key_of, table
 from mindbus.projections.search import keywords
 from mindbus.projections.search.phrases import name_key
 from mindbus.projections.search.selection import label
@@ -78,7 +78,7 @@ LABELLED_DETAILS = (
 NAMING_DETAILS = ("names", "topic")
 # A repeat changes no detail but these, and only upwards.
 _RAISED = frozenset({"confidence", "trust"})
-_ADD_LABEL = "INSERT INTO labels VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET is_lent = 0"
+_ADD_LABEL = "INSERT INTO labels VALUES {} ON CONFLICT DO UPDATE SET is_lent = 0"
 _AS_STORED = (
     *("id", "kind", "memory_type", "audience", "project", "thread"),
     *("salience", "occurred_at", "fingerprint", "valence", "arousal", "status"),
@@ -88,20 +88,25 @@ _as_stored = attrgetter(*_AS_STORED)
 
 @folds_runs
 def store(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
-    db.executemany(
+    insert(
+        db,
         f"""INSERT INTO memories (key, audience_since, touched, created_at, updated_at, owner, author, archived, locked,
-        {", ".join(_AS_STORED)}) VALUES (?1, ?1, ?1, ?2, ?2, ?3, coalesce(?4, ?3), 0, 0{", ?" * len(_AS_STORED)})""",
-        [(record.position, record.at, record.agent, event.author, *_as_stored(event)) for record, event in run],
+        {", ".join(_AS_STORED)}) VALUES {{}}""",
+        [
+            (key, key, key, at, at, agent, event.author or agent, 0, 0, *_as_stored(event))
+            for (key, at, agent, _), event in run
+        ],
     )
-    db.executemany(
-        "INSERT INTO texts VALUES (?, ?, ?, ?, nullif(?, '{}'))",
+    insert(
+        db,
+        "INSERT INTO texts VALUES {}",
         [
             (
                 record.position,
                 event.content,
-                json.dumps(event.tags),
-                json.dumps(event.concepts),
-                json.dumps(event.details or {}),
+                as_json(event.tags),
+                as_json(event.concepts),
+                json.dumps(event.details) if event.details else None,
             )
             for record, event in run
         ],
@@ -239,7 +244,7 @@ def _write_text(
 ) -> None:
     db.execute(
         "UPDATE texts SET content = ?, tags = ?, concepts = coalesce(?, concepts) WHERE memory = ?",
-        (content, json.dumps(tags), None if concepts is None else json.dumps(concepts), key),
+        (content, as_json(tags), None if concepts is None else as_json(concepts), key),
     )
     keywords.index(db, key, content, tags)
 
@@ -262,10 +267,8 @@ def _detail_labels(details: dict[str, Any] | None) -> list[str]:
 
 
 def _add_occurrences(db: sqlite3.Connection, said: Sequence[tuple[int, str, MemoryStored | MemoryRepeated]]) -> None:
-    db.executemany(_ADD_LABEL, [(key, each) for key, agent, event in said for each in _labels_of(event, agent)])
-    db.executemany(
-        "INSERT OR REPLACE INTO occurrences VALUES (?, ?, 0)", [(key, event.occurred_at) for key, _, event in said]
-    )
+    insert(db, _ADD_LABEL, [(key, each, 0) for key, agent, event in said for each in _labels_of(event, agent)])
+    insert(db, "INSERT OR REPLACE INTO occurrences VALUES {}", [(key, event.occurred_at, 0) for key, _, event in said])
 
 
 def _labels_of(event: MemoryStored | MemoryRepeated, agent: str) -> list[str]:
@@ -275,7 +278,7 @@ def _labels_of(event: MemoryStored | MemoryRepeated, agent: str) -> list[str]:
 
 
 def _add_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:
-    db.executemany(_ADD_LABEL, [(key, each) for each in labels])
+    insert(db, _ADD_LABEL, [(key, each, 0) for each in labels])
 
 
 def _remove_labels(db: sqlite3.Connection, key: int, labels: Iterable[str]) -> None:

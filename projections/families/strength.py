@@ -7,7 +7,7 @@ from pydantic_core import from_json
 from mindbus.core.events import Record
 from mindbus.families.memories import MemoryRepeated, MemoryStored
 from mindbus.families.recall import MemoriesAccessed
-from mindbus.projections.folding import Run, as_json, folds, folds_runs, table
+from mindbus.projections.folding import Run, as_json, folds, folds_runs, insert, table
 from mindbus.projections.forgetting import ACCESSES_TO_LONG_TERM, USE_WEIGHTS, Trace, first_layer
 
 IS_LONG_TERM = f"(layer = 'long_term' OR access_count - settled_count >= {ACCESSES_TO_LONG_TERM})"
@@ -27,8 +27,8 @@ def begin(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
     for record, event in run:
         # A memory of last year is a year old, even if it is written down today.
         trace = Trace.begin(min(event.occurred_at, record.at), event.salience)
-        rows.append((record.position, first_layer(event.memory_type, event.salience), *_stored(trace)))
-    db.executemany("INSERT INTO strength VALUES (?, ?, 0, ?, ?, ?, 0)", rows)
+        rows.append((record.position, first_layer(event.memory_type, event.salience), 0, *_stored(trace), 0))
+    insert(db, "INSERT INTO strength VALUES {}", rows)
 
 
 @folds

@@ -6,7 +6,7 @@ from mindbus.core.events import Record
 from mindbus.core.times import from_millis
 from mindbus.families.memories import thread_audience
 from mindbus.families.threads import Thread, ThreadCreated, ThreadInvited, ThreadJoined, ThreadLeft
-from mindbus.projections.folding import folds, table
+from mindbus.projections.folding import folds_apart, table
 from mindbus.projections.view import View
 
 table(
@@ -23,12 +23,12 @@ _WITH_MEMBERSHIP = "threads LEFT JOIN memberships ON thread = name AND agent = :
 _KNOWN = "(NOT closed OR joined IS NOT NULL)"
 
 
-@folds
+@folds_apart
 def create(db: sqlite3.Connection, record: Record, event: ThreadCreated) -> None:
     db.execute("INSERT INTO threads VALUES (?, ?, ?, ?)", (event.thread, event.closed, record.agent, record.at))
 
 
-@folds
+@folds_apart
 def invite(db: sqlite3.Connection, record: Record, event: ThreadInvited) -> None:
     db.execute(
         "INSERT OR IGNORE INTO memberships VALUES (?, ?, ?, 0)",
@@ -36,7 +36,7 @@ def invite(db: sqlite3.Connection, record: Record, event: ThreadInvited) -> None
     )
 
 
-@folds
+@folds_apart
 def join(db: sqlite3.Connection, record: Record, event: ThreadJoined) -> None:
     db.execute(
         "INSERT OR REPLACE INTO memberships VALUES (?, ?, ?, 1)",
@@ -44,7 +44,7 @@ def join(db: sqlite3.Connection, record: Record, event: ThreadJoined) -> None:
     )
 
 
-@folds
+@folds_apart
 def leave(db: sqlite3.Connection, record: Record, event: ThreadLeft) -> None:
     db.execute("DELETE FROM memberships WHERE agent = ? AND thread = ?", (record.agent, event.thread))
 

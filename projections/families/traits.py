@@ -8,7 +8,7 @@ from typing import Any
 from mindbus.core.events import Record
 from mindbus.core.times import DAY, EPOCH, HOUR, from_millis, to_millis
 from mindbus.families.memories import STATEMENT_KINDS, MemoryStored, MemoryUpdated
-from mindbus.projections.folding import Run, as_json, folds, folds_runs, key_of, table
+from mindbus.projections.folding import Run, as_json, folds, folds_runs, insert, key_of, table
 from mindbus.projections.search import lookalikes
 from mindbus.projections.search.periods import periods_in
 from mindbus.projections.search.resemblance import COMPARED_CHARACTERS, gist_of, statement_of
@@ -55,7 +55,7 @@ def place(db: sqlite3.Connection, run: Run[MemoryStored]) -> None:
         rows.append(
             (record.position, previous, sitting, *_text_traits(event.content, event.occurred_at, event.details))
         )
-    db.executemany(f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES ({'?, ' * 13}?)", rows)
+    insert(db, f"INSERT INTO traits (memory, previous, sitting, {_TEXT_COLUMNS}) VALUES {{}}", rows)
     lookalikes.add(
         db, [(row[0], row[-1]) for row, (_, event) in zip(rows, run, strict=True) if event.kind in STATEMENT_KINDS]
     )

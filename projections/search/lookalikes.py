@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from mindbus.families.memories import STATEMENT_KINDS
-from mindbus.projections.folding import SCHEMA
+from mindbus.projections.folding import SCHEMA, as_json
 from mindbus.projections.search.resemblance import Statement
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.view import View
@@ -18,6 +18,7 @@ LATEST_EACH = 3
 
 SCHEMA.append("CREATE TABLE marks (mark INTEGER, memory INTEGER, PRIMARY KEY (mark, memory)) WITHOUT ROWID")
 
+_MARKS_IN_ORDER = "SELECT mark.value, noted.key + 0 FROM json_each(?) noted, json_each(noted.value) mark ORDER BY 1"
 _CURRENT = Selection().sql
 _LOOKALIKES = "SELECT key, id, topic FROM visible JOIN traits ON memory = key WHERE key IN ({}) ORDER BY key DESC"
 _OF_SAME_TOPIC = _LOOKALIKES.format(
@@ -54,15 +55,15 @@ def marks_of(topic: Sequence[str]) -> set[int]:
 
 def add(db: sqlite3.Connection, topics: Iterable[tuple[int, str]]) -> None:
     """Keys with their topics, as `traits` holds them."""
-    db.executemany("INSERT INTO marks VALUES (?, ?)", _rows(topics))
+    db.execute(f"INSERT INTO marks {_MARKS_IN_ORDER}", (_marks_by_key(topics),))
 
 
 def remove(db: sqlite3.Connection, topics: Iterable[tuple[int, str]]) -> None:
-    db.executemany("DELETE FROM marks WHERE mark = ? AND memory = ?", _rows(topics))
+    db.execute(f"DELETE FROM marks WHERE (mark, memory) IN ({_MARKS_IN_ORDER})", (_marks_by_key(topics),))
 
 
-def _rows(topics: Iterable[tuple[int, str]]) -> list[tuple[int, int]]:
-    return sorted((mark, key) for key, topic in topics for mark in marks_of(topic.split()))
+def _marks_by_key(topics: Iterable[tuple[int, str]]) -> str:
+    return as_json({key: marks_of(topic.split()) for key, topic in topics})
 
 
 def resembling(view: View, statement: Statement) -> list[Lookalike]:

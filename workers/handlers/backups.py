@@ -1,7 +1,6 @@
 """Exporting the log, restoring it, and moving in from another program."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -129,7 +128,7 @@ def _restore(call: Call, path: Path) -> Imported:
 def _agrees(log: EventLog, part: list[Entry]) -> bool:
     """Text may have been erased on one side."""
     ours = log.read(part[0].position - 1, len(part)).entries
-    return all(replace(one, text=None) == replace(other, text=None) for one, other in zip(ours, part, strict=False))
+    return all(one._replace(text=None) == other._replace(text=None) for one, other in zip(ours, part, strict=False))
 
 
 def _in_parts(entries: Iterator[Entry]) -> Iterator[list[Entry]]:

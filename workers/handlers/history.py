@@ -94,8 +94,7 @@ def replay(call: Call, request: Replay) -> Replayed:
         except ForeignLog:
             if serving.database.checkpoint.position and not request.force:
                 raise
-    service.upkeep.rebuild(call.check_interruption)
-    state = digest(call, Digest())
+    state = service.upkeep.rebuild(call.check_interruption)
     return Replayed(digest=state.digest, position=state.position, seconds=round(time.monotonic() - began, 3))
 
 
@@ -104,12 +103,12 @@ def verify(call: Call, request: Verify) -> Verified:
     service = call.service
     with service.projector.using() as serving:
         read_on(service.log, serving.database, 1)
-    with service.upkeep.fresh_generation(call.check_interruption) as name:
-        with closing(Database(service.home.projections / name / "state.db")) as fresh:
+    with service.upkeep.fresh_generation(call.check_interruption) as rebuilt:
+        with closing(Database(service.home.projections / rebuilt.name / "state.db")) as fresh:
             differences = differences_from(service, fresh)
             position = fresh.checkpoint.position
         if differences and request.repair:
-            service.projector.switch_to(name)
+            service.projector.switch_to(rebuilt.name)
     warnings = ["`mindbus verify --repair` serves from a fresh replay instead."] * bool(
         differences and not request.repair
     )

@@ -9,45 +9,55 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
-from mindbus.core.events import Entry
+from mindbus.core.events import Entry, Record
 from mindbus.log.connection import redis_url
 from mindbus.log.event_log import EventLog
 from mindbus.projections.database import pages_until
+from mindbus.projections.digest import digest_of
 from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec, ModelUnavailable
 from mindbus.workers.jobs.queues import JobContext, job
 
 # Each commit writes most pages of every index that is ordered by a hash, so there are few.
-EVENTS_A_COMMIT, CHARACTERS_A_COMMIT = 10_000, 50_000_000
-CACHED_KILOBYTES = 200_000
+EVENTS_A_COMMIT, CHARACTERS_A_COMMIT = 40_000, 50_000_000
 LOOK_EVERY_SECONDS = 0.05
 STALLED_SECONDS = 60
 
 
-def fold_events(context: JobContext, generation: str, through: int) -> None:
+def fold_events(context: JobContext, generation: str, through: int) -> str:
+    """Gives the digest, which is worked out while the last vectors are written."""
     home, settings = context.home, context.settings
     log = EventLog(redis_url(home, settings), settings.redis_prefix)
     with closing(log), closing(Generation(home, settings, generation).database) as database:
-        database.keep_in_memory(CACHED_KILOBYTES)
         pages = pages_until(log, database.checkpoint, through)
         context.report("events", 0, through)
-        with ThreadPoolExecutor(1) as reader:
-            coming = reader.submit(_next_commit, pages)
-            while entries := coming.result():
-                coming = reader.submit(_next_commit, pages)
-                database.apply(entries)
+        commits = _commits(pages, through)
+        with database.loading(), ThreadPoolExecutor(1) as reader:
+            coming = reader.submit(next, commits, None)
+            while commit := coming.result():
+                coming = reader.submit(next, commits, None)
+                database.apply(*commit)
                 context.report("events", database.checkpoint.position, through)
+        with database.snapshot() as db:
+            return digest_of(db)
 
 
-def _next_commit(pages: Iterator[list[Entry]]) -> list[Entry]:
+def _commits(pages: Iterator[list[Entry]], through: int) -> Iterator[tuple[list[Entry], dict[int, Record]]]:
+    """Short at first, since the fold waits for those, and at last, since the vectors wait for those."""
     entries: list[Entry] = []
+    decoded: dict[int, Record] = {}
     characters = 0
     for page in pages:
         entries += page
-        characters += sum(len(entry.text or "") for entry in page)
-        if len(entries) >= EVENTS_A_COMMIT or characters >= CHARACTERS_A_COMMIT:
-            break
-    return entries
+        for entry in page:
+            characters += len(entry.text or "")
+            # The fold sets a bad one aside.
+            with suppress(Exception):
+                decoded[entry.position] = entry.decode()
+        most = min(EVENTS_A_COMMIT, entries[0].position, (through - entries[-1].position) // 2)
+        if len(entries) >= most or characters >= CHARACTERS_A_COMMIT:
+            yield entries, decoded
+            entries, decoded, characters = [], {}, 0
 
 
 def write_vectors(context: JobContext, generation: str, through: int) -> None:
@@ -69,11 +79,11 @@ def write_vectors(context: JobContext, generation: str, through: int) -> None:
 
 
 @job
-def events_job(context: JobContext, generation: str, through: int) -> None:
+def events_job(context: JobContext, generation: str, through: int) -> str:
     # A fold makes no cycles, and the collector would go through each commit's events many times.
     gc.disable()
     try:
-        fold_events(context, generation, through)
+        return fold_events(context, generation, through)
     finally:
         gc.enable()
 
