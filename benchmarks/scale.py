@@ -98,10 +98,11 @@ def agreement(home: Path, queries: list[str], embedder: Embedder) -> Iterator[fl
     vectors = [embedder.embed_query(query).vector for query in queries[:QUESTIONS]]
     with closing(EdgeIndex(shard)) as index:
         found = [index.search(vector, CANDIDATES_EACH_WAY, [], []) for vector in vectors]
+    in_full = edge.SearchParams(exact=True, quantization=edge.QuantizationSearchParams(ignore=True))
     with closing(edge.EdgeShard.load(str(shard))) as exact:
         for vector, points in zip(vectors, found, strict=True):
             nearest = edge.Query.Nearest(vector.tolist())
-            last = exact.search(edge.SearchRequest(nearest, CANDIDATES_EACH_WAY, params=edge.SearchParams(exact=True)))
+            last = exact.search(edge.SearchRequest(nearest, CANDIDATES_EACH_WAY, params=in_full))
             yield sum(score >= last[-1].score - 1e-6 for _, score in points) / CANDIDATES_EACH_WAY
 
 

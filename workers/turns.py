@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# After this a thread goes ahead anyway, so that a slow call holds up no other for long, and bulk work never starves.
+# After this, a slow call holds up no other, and bulk work lets no more calls pass.
 LONGEST_WAIT_SECONDS = 0.3
 
 
@@ -25,9 +25,12 @@ class Turns:
             self._waiting[mine] = is_bulk
             self._call_next()
         try:
-            if not mine.wait(LONGEST_WAIT_SECONDS):
+            # Nobody leaves a line that moves, however long: all at once would be slower still, and the line longer.
+            while not mine.wait(LONGEST_WAIT_SECONDS):
                 with self._lock:
-                    self._waiting.pop(mine, None)
+                    if mine in self._waiting:
+                        self._waiting[mine] = False
+                        self._call_next()
             yield
         finally:
             with self._lock:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from mindbus.workers.service import Service
 
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 1, 300
+BETWEEN_STALLS_SECONDS = 0.1
 
 logger = logging.getLogger(__name__)
 
@@ -123,10 +124,15 @@ class Upkeep:
             within = str(shard.relative_to(self._service.home.projections))
             self._service.vector_jobs.run("index", index_job, self._check, shard=within)
 
+        def lull() -> None:
+            self._stopping.wait(BETWEEN_STALLS_SECONDS)
+            with self._service.turns.taking(is_bulk=True):
+                pass
+
         with self.turn, self._service.projector.using() as serving:
             try:
                 if serving.indexer.vectors.needs_indexing():
-                    serving.indexer.vectors.reindex(optimize)
+                    serving.indexer.vectors.reindex(optimize, lull)
             # A panic in Qdrant's Rust code is no Exception.
             except BaseException as error:
                 logger.warning("The vectors were not indexed, so search by meaning is slower: %s", describe(error))

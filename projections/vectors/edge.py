@@ -10,9 +10,11 @@ import qdrant_edge as edge
 from mindbus.projections.vectors.embedder import Floats
 from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, DamagedIndex, Point
 
-# Fewer vectors than this are searched one by one, which is exact, and takes under a millisecond.
+# Fewer vectors than this are searched one by one, which takes under a millisecond.
 INDEXED_FROM = 5000
 LINKS, BUILDING_BREADTH, SEARCH_BREADTH = 16, 100, 200
+# Searching and building read a 4-bit copy of each vector. This many times the hits wanted are then scored in full.
+OVERSAMPLING = 3
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +47,12 @@ class EdgeIndex:
         self.folder.mkdir(parents=True)
         kilobytes = max(INDEXED_FROM * size * 2 // 1024, 10)
         config = edge.EdgeConfig(
-            edge.EdgeVectorParams(size, edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16),
+            edge.EdgeVectorParams(
+                size,
+                edge.Distance.Dot,
+                datatype=edge.VectorStorageDatatype.Float16,
+                quantization_config=edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits4),
+            ),
             hnsw_config=edge.HnswIndexConfig(LINKS, BUILDING_BREADTH, kilobytes, max_indexing_threads=1, payload_m=0),
             optimizers=edge.EdgeOptimizersConfig(default_segment_number=2, indexing_threshold=kilobytes // 2),
             max_search_threads=1,
@@ -74,7 +81,10 @@ class EdgeIndex:
             edge.Query.Nearest(vector.tolist()),
             limit,
             filter=where if must or must_not else None,
-            params=edge.SearchParams(hnsw_ef=max(SEARCH_BREADTH, limit)),
+            params=edge.SearchParams(
+                hnsw_ef=max(SEARCH_BREADTH, limit),
+                quantization=edge.QuantizationSearchParams(rescore=True, oversampling=OVERSAMPLING),
+            ),
         )
         shard = self._open_shard
         try:

@@ -31,7 +31,7 @@ from mindbus.projections.vectors.index import AnyOf, Condition, DamagedIndex, Po
 from mindbus.projections.vectors.payloads import among, conditions_of, opaque, payload_of
 from mindbus.projections.view import View
 
-BATCH = 256
+BATCH, AT_A_SWITCH = 256, 64
 # A batch ends early after this much embedding, so that new memories become searchable steadily.
 STEP_SECONDS = 0.25
 AFTER_EVERY_KEY = 2**62
@@ -169,8 +169,11 @@ class VectorProjection:
                 return False
             return self._index.unindexed() >= self._unindexed_at_last_try + edge.INDEXED_FROM
 
-    def reindex(self, optimize: Callable[[Path], None]) -> None:
-        """Have a copy of the shard optimised, bring it up to date and switch to it. Searches go on meanwhile."""
+    def reindex(self, optimize: Callable[[Path], None], lull: Callable[[], None] = lambda: None) -> None:
+        """Have a copy of the shard optimised, bring it up to date and switch to it. Searches go on meanwhile.
+
+        `lull` is called before each step that holds the interpreter, so that their stalls do not add up.
+        """
         copy = self.folder / f"shard-{os.urandom(4).hex()}"
         try:
             with self._pausing():
@@ -181,13 +184,12 @@ class VectorProjection:
                 # Whatever keeps these from being indexed, it is not tried again until there are more.
                 self._unindexed_at_last_try = original.unindexed()
                 _copy_with_room_to_spare(original.folder, copy)
+            _sync_gently(copy)
             optimize(copy)
-            with self._pausing():
-                if self._index is original:
-                    self._switch_to(copy.name, cursor)
+            self._switch(original, copy, cursor, lull)
         finally:
-            with self._pausing():
-                self._remove_other_shards()
+            if copy.name != self._shard:
+                shutil.rmtree(copy, ignore_errors=True)
 
     @contextmanager
     def _pausing(self) -> Iterator[None]:
@@ -198,33 +200,37 @@ class VectorProjection:
             finally:
                 self.is_paused = False
 
-    def _switch_to(self, shard: str, cursor: Cursor) -> None:
-        index = self._open_index(shard)
-        assert isinstance(index, EdgeIndex)
+    def _switch(self, original: EdgeIndex, copy: Path, cursor: Cursor, lull: Callable[[], None]) -> None:
+        lull()
+        index = unused = EdgeIndex(copy)
         try:
-            self._unindexed_at_last_try = index.unindexed()
-            has_more = True
-            while has_more and cursor < self._cursor:
-                cursor, has_more = self._write_changes(index, cursor)
-            index.flush()
-        except BaseException:
-            index.close()
-            raise
-        with self._index_lock:
-            retired, self._index, self._shard = self._index, index, shard
-        self._save()
-        assert retired
-        retired.close()
+            unindexed, has_more = index.unindexed(), True
+            while has_more:
+                lull()
+                with self._pausing():
+                    if self._index is not original:
+                        return
+                    cursor, has_more = self._write_changes(index, cursor, AT_A_SWITCH)
+                    if not has_more or cursor >= self._cursor:
+                        index.flush()
+                        with self._index_lock:
+                            self._index, self._shard, unused = index, copy.name, original
+                        self._unindexed_at_last_try, has_more = unindexed, False
+                        self._save()
+        finally:
+            lull()
+            unused.close()
+        shutil.rmtree(original.folder, ignore_errors=True)
 
     def _remove_other_shards(self) -> None:
         for other in self.folder.glob("shard*"):
             if other.is_dir() and other.name != self._shard:
                 shutil.rmtree(other, ignore_errors=True)
 
-    def _write_changes(self, index: VectorIndex, after: Cursor) -> tuple[Cursor, bool]:
+    def _write_changes(self, index: VectorIndex, after: Cursor, most: int = BATCH) -> tuple[Cursor, bool]:
         with self._database.snapshot() as db:
             folded = checkpoint_of(db).position
-            rows = db.execute(_CHANGED, (*after, BATCH)).fetchall()
+            rows = db.execute(_CHANGED, (*after, most)).fetchall()
         done, points = self._embed(rows)
         with self._index_lock:
             if rewritten := [row["key"] for row in done if row["touched"] != row["key"]]:
@@ -232,7 +238,7 @@ class VectorProjection:
             if points:
                 index.upsert(points)
         self._has_unflushed_points = self._has_unflushed_points or bool(done)
-        has_more = len(done) < len(rows) or len(rows) == BATCH
+        has_more = len(done) < len(rows) or len(rows) == most
         return (done[-1]["touched"], done[-1]["key"]) if has_more else (folded, AFTER_EVERY_KEY), has_more
 
     def nearest(self, vector: Floats, view: View, selection: Selection, limit: int) -> list[int]:
@@ -327,6 +333,15 @@ def _copy_with_room_to_spare(shard: Path, copy: Path) -> None:
     if shutil.disk_usage(shard).free < 3 * size:
         raise StorageFull(f"Indexing the vectors needs {3 * size // 2**20:,} MB of free space in {shard.parent}.")
     shutil.copytree(shard, copy)
+
+
+def _sync_gently(folder: Path) -> None:
+    """Redis's syncs wait behind any other, so the disk gets a file at a time rather than all of them at once."""
+    for file in filter(Path.is_file, folder.rglob("*")):
+        began = time.monotonic()
+        with file.open("rb") as opened:
+            os.fsync(opened.fileno())
+        time.sleep(time.monotonic() - began)
 
 
 def read_state(folder: Path) -> dict[str, Any]:

@@ -3,10 +3,13 @@
 import random
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from mindbus import Unavailable
+from mindbus.client.processes import wait_until
 from mindbus.projections import view as views
 from mindbus.projections.search import keywords
 from mindbus.projections.search.keywords import Postings
@@ -170,3 +173,22 @@ def test_a_turn_that_never_ends_holds_up_nobody(store, builder):
     builder.remember("Staging runs Postgres 16")
     with store.service.turns.taking():
         assert contents(builder.recall("which database?")) == ["Staging runs Postgres 16"]
+
+
+def test_a_long_line_that_moves_stays_one_at_a_time_and_bulk_work_gets_its_turn(monkeypatch):
+    monkeypatch.setattr(turns, "LONGEST_WAIT_SECONDS", 0.01)
+    # No turn grows old, however long the others wait.
+    monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=lambda: 0))
+    line, order = turns.Turns(), []
+
+    def work(name):
+        with line.taking(is_bulk=name == "bulk"):
+            order.append(name)
+
+    with ThreadPoolExecutor() as pool, line.taking():
+        pool.submit(work, "bulk")
+        eventually(lambda: list(line._waiting.values()) == [False])
+        pool.submit(work, "search")
+        eventually(lambda: len(line._waiting) == 2)
+        assert not wait_until(lambda: order, 0.1)
+    assert order == ["bulk", "search"]
