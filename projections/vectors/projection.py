@@ -17,13 +17,13 @@ from typing import Any
 
 import numpy as np
 
-from mindbus.errors import StorageFull, describe
+from mindbus.errors import describe
 from mindbus.families.memories import SHARED_AUDIENCE, UNSEARCHED_KINDS
 from mindbus.files import write_atomically
 from mindbus.projections.database import Database, checkpoint_of
 from mindbus.projections.search.selection import Selection
 from mindbus.projections.search.terms import text_hash
-from mindbus.projections.vectors import edge
+from mindbus.projections.vectors import edge, shard_files
 from mindbus.projections.vectors.cache import EmbeddingCache
 from mindbus.projections.vectors.edge import EdgeIndex
 from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding, Floats
@@ -183,8 +183,8 @@ class VectorProjection:
                 self.flush()
                 # Whatever keeps these from being indexed, it is not tried again until there are more.
                 self._unindexed_at_last_try = original.unindexed()
-                _copy_with_room_to_spare(original.folder, copy)
-            _sync_gently(copy)
+                shard_files.copy_with_room_to_spare(original.folder, copy)
+            shard_files.sync_gently(copy)
             optimize(copy)
             self._switch(original, copy, cursor, lull)
         finally:
@@ -201,6 +201,7 @@ class VectorProjection:
                 self.is_paused = False
 
     def _switch(self, original: EdgeIndex, copy: Path, cursor: Cursor, lull: Callable[[], None]) -> None:
+        shard_files.read_ahead(copy)
         lull()
         index = unused = EdgeIndex(copy)
         try:
@@ -325,23 +326,6 @@ class VectorProjection:
         state["shard"] = self._shard
         write_atomically(self.folder / "state.json", json.dumps(state))
         self._flushed = self.position
-
-
-def _copy_with_room_to_spare(shard: Path, copy: Path) -> None:
-    """Optimising writes the copy's vectors once more, and a full disk would stop the log."""
-    size = sum(file.stat().st_size for file in shard.rglob("*"))
-    if shutil.disk_usage(shard).free < 3 * size:
-        raise StorageFull(f"Indexing the vectors needs {3 * size // 2**20:,} MB of free space in {shard.parent}.")
-    shutil.copytree(shard, copy)
-
-
-def _sync_gently(folder: Path) -> None:
-    """Redis's syncs wait behind any other, so the disk gets a file at a time rather than all of them at once."""
-    for file in filter(Path.is_file, folder.rglob("*")):
-        began = time.monotonic()
-        with file.open("rb") as opened:
-            os.fsync(opened.fileno())
-        time.sleep(time.monotonic() - began)
 
 
 def read_state(folder: Path) -> dict[str, Any]:
