@@ -19,6 +19,17 @@ for variable in [name for name in os.environ if name.startswith("MINDBUS_")]:
     del os.environ[variable]
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A test that waits for ever shows only its own stack, and the cause is in another process."""
+    report = yield
+    if report.failed and report.when == "call":
+        for home in item.funcargs.values():
+            if isinstance(home, RealHome):
+                report.sections.append((f"The log of {home.path}", home.log_with_stacks()[-20_000:]))
+    return report
+
+
 @pytest.fixture(scope="session", autouse=True)
 def model_is_downloaded(tmp_path_factory):
     os.environ["MINDBUS_HOME"] = str(tmp_path_factory.mktemp("default-home"))

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 import uuid
 from collections import Counter
 from pathlib import Path
@@ -12,13 +13,14 @@ from pathlib import Path
 from benchmarks.in_process import Clock, InProcessService, client
 from mindbus import connect
 from mindbus.cli.http.tokens import Tokens
-from mindbus.client.processes import ProcessLock, stop_processes, wait_until
+from mindbus.client.processes import SHOW_STACKS, ProcessLock, stop_processes, wait_until
 from mindbus.core.limits import OWNER
 from mindbus.home import Home
 from mindbus.projections.families import counts
 from mindbus.projections.forgetting import layer_of
 from mindbus.projections.view import View
 from mindbus.settings import Settings
+from mindbus.workers.jobs.queues import WORKER_ROLES
 
 ROOT = Path(__file__).parent.parent
 MINDBUS = str(Path(sys.executable).with_name("mindbus"))
@@ -146,6 +148,13 @@ class RealHome:
 
     def process(self, role):
         return ProcessLock(self.home, role).holder()
+
+    def log_with_stacks(self):
+        for role in ("server", *WORKER_ROLES):
+            if process := self.process(role):
+                process.send_signal(SHOW_STACKS)
+                time.sleep(0.3)
+        return self.home.server_log.read_text(errors="replace") if self.home.server_log.exists() else ""
 
     def stop(self):
         stop_processes(self.home)

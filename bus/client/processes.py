@@ -3,6 +3,7 @@
 Each holds a file lock for as long as it lives, so there is never a second one and a crash leaves nothing stale.
 """
 
+import faulthandler
 import fcntl
 import os
 import signal
@@ -23,6 +24,12 @@ if TYPE_CHECKING:
 # In the order in which they are stopped.
 ROLES = ("server", "worker", "indexer", "dreamer", "redis")
 GRACE_SECONDS = 15
+SHOW_STACKS = signal.SIGUSR2
+
+
+def show_stacks_on_request() -> None:
+    """Works even while a thread holds the interpreter, which is when it is wanted."""
+    faulthandler.register(SHOW_STACKS)
 
 
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:

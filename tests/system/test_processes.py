@@ -197,3 +197,12 @@ os._exit(os.waitpid(child, 0)[1] != 0 if child else 0)
     finally:
         real.stop()
         real.home.server_socket.parent.rmdir()
+
+
+def test_a_server_writes_its_stacks_to_its_log_on_request_and_goes_on(real):
+    bus = real.agent("builder")
+    bus.remember("Staging runs Postgres 16")
+    pid = real.process("server").pid
+    eventually(lambda: "in _follow" in real.log_with_stacks())
+    assert bus.recall("Postgres")
+    assert real.process("server").pid == pid

@@ -12,6 +12,7 @@ from redis import Redis, RedisError
 from rq import Queue, SimpleWorker, get_current_job
 from rq.serializers import JSONSerializer
 
+from mindbus.client.processes import show_stacks_on_request
 from mindbus.errors import MindbusError, describe
 from mindbus.home import Home
 from mindbus.log.connection import open_redis, redis_url, translated_errors
@@ -91,6 +92,7 @@ class Worker(SimpleWorker):
 
 def work(home: Home, settings: Settings, *, burst: bool, only: str | None = None) -> None:
     """Run jobs in this process. Nothing forks, since a fork beside the model's threads is not safe."""
+    show_stacks_on_request()
     os.environ["MINDBUS_HOME"] = str(home.path)
     url = redis_url(home, settings)
     with translated_errors(url), open_redis(url, timeout=None, decode=False) as connection:

@@ -89,7 +89,8 @@ class JobRunner:
 
         self._running[job.id] = JobStatus(name=name, step="waiting for a worker", done=0, total=0)
         heard_at = time.monotonic()
-        worker = None
+        # One that is still there from an earlier job may have taken this one already.
+        worker = self._living_worker()
         idle_workers = 0
         while True:
             check()
@@ -97,7 +98,7 @@ class JobRunner:
             if job.is_finished:
                 return dict(job.return_value(refresh=True) or {})
             # Indexing holds the worker's interpreter, and so stops its pulse.
-            is_ours = self._role != "dreamer" and self._worker is not None and self._worker.poll() is None
+            is_ours = self._role != "dreamer" and self._living_worker()
             if job.is_queued or is_ours or self._redis.exists(pulse_key(job.id)):
                 heard_at = time.monotonic()
             if has_died or job.is_failed or time.monotonic() - heard_at > PULSE_SECONDS:
@@ -112,6 +113,9 @@ class JobRunner:
             elif progress := job.get_meta().get("progress"):
                 self._running[job.id] = JobStatus(name=name, **progress)
             time.sleep(LOOK_EVERY_SECONDS)
+
+    def _living_worker(self) -> subprocess.Popen[bytes] | None:
+        return self._worker if self._worker and self._worker.poll() is None else None
 
     def _ensure_worker(self, niceness: int) -> subprocess.Popen[bytes]:
         with self._lock:

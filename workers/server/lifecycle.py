@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from mindbus.client.launcher import STOP_SIGNALS, taking_over
-from mindbus.client.processes import ProcessLock
+from mindbus.client.processes import ProcessLock, show_stacks_on_request
 from mindbus.client.protocol import encode_error
 from mindbus.errors import Conflict, MindbusError, Unavailable, describe
 from mindbus.home import Home
@@ -71,6 +71,7 @@ def _prepare_process() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     logger.setLevel(logging.INFO)
     os.umask(0o077)
+    show_stacks_on_request()
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     # Until the listener takes these over, and again after it, they unwind the stack so that Redis is stopped too.
     for number in STOP_SIGNALS:
