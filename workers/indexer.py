@@ -43,6 +43,8 @@ class Indexer:
         self._stopping = threading.Event()
         self._progress = threading.Condition()
         self._flushed_at = time.monotonic()
+        # When this host last appended. A slow fold is no lull, so the writers themselves set it.
+        self.written_at = 0.0
         self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
 
     @property
@@ -134,9 +136,8 @@ class Indexer:
 
     def _hold_back(self) -> None:
         deadline = time.monotonic() + LONGEST_HOLD_BACK_SECONDS
-        while self._work.is_set() and not self._stopping.is_set() and time.monotonic() < deadline:
-            self._work.clear()
-            if self._awaited.wait(LULL_SECONDS):
+        while (left := min(self.written_at + LULL_SECONDS, deadline) - time.monotonic()) > 0:
+            if self._awaited.wait(left) or self._stopping.is_set():
                 break
         self._awaited.clear()
 

@@ -169,8 +169,6 @@ class Projector:
             latest = serving.recent[-1] if serving.recent else None
             if self._stopping.wait(GATHER_SECONDS) or not serving.recent or serving.recent[-1] is latest:
                 return
-            # Else it would take the time between two folds for a lull.
-            serving.indexer.wake()
 
     def _follow(self) -> None:
         while not self._stopping.is_set():

@@ -1,6 +1,7 @@
 """A generation of projections while it serves, with the workers that keep its vectors up."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -77,6 +78,7 @@ class Serving:
 
     def note_appended(self, records: Sequence[Record]) -> None:
         self.recent.extend(records)
+        self.indexer.written_at = time.monotonic()
         if len(records) <= EVENTS_OF_A_SINGLE_WRITE:
             self.written_singly.extend(each.event.id for each in records if isinstance(each.event, MemoryEvent))
 
