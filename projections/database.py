@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +110,12 @@ class Database:
             self._written_back = self._changes
             with closing(open_sqlite(self.path)) as db:
                 db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def close_spare_readers(self) -> None:
+        """Each has a cache and a map of the file of its own. The last one used is the warmest, and stays."""
+        with suppress(IndexError):
+            while len(self._idle) > 1:
+                self._idle.popleft().close()
 
     def close(self) -> None:
         while self._idle:

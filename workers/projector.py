@@ -18,6 +18,7 @@ from mindbus.projections.database import PAGE, Database, current_layout, is_dama
 from mindbus.projections.generation import Generation
 from mindbus.projections.vectors.embedder import Embedder, ModelSpec
 from mindbus.settings import Settings
+from mindbus.workers.heap import give_back_freed_memory
 from mindbus.workers.serving import Serving
 from mindbus.workers.turns import Turns
 
@@ -171,6 +172,7 @@ class Projector:
                 return
 
     def _follow(self) -> None:
+        rested_at = None
         while not self._stopping.is_set():
             try:
                 with self.using() as serving:
@@ -180,7 +182,10 @@ class Projector:
                     position = serving.database.checkpoint.position
                     serving.database.write_back()
                 self.problem = None
-                self._log.block_until_after(position)
+                if not self._log.block_until_after(position) and position != rested_at:
+                    rested_at = position
+                    serving.database.close_spare_readers()
+                    give_back_freed_memory()
                 # A writer on this host wakes the watchers itself; one on another host cannot.
                 if not (self._watchers and self._settings.redis_url):
                     self._gather(serving)

@@ -161,10 +161,11 @@ class EventLog:
         with translated_errors(self.url):
             return self.redis.xlen(self._stream)
 
-    def block_until_after(self, position: int) -> None:
-        """Return when the log grows past `position`, or after a while."""
+    def block_until_after(self, position: int) -> bool:
+        """Wait a while for the log to grow past `position`, and tell whether it did."""
+        after, longest = f"{position}-{2**63}", round(LONGEST_BLOCK_SECONDS * 1000)
         with translated_errors(self.url):
-            self._blocking.xread({self._stream: f"{position}-{2**63}"}, count=1, block=LONGEST_BLOCK_SECONDS * 1000)
+            return bool(self._blocking.xread({self._stream: after}, count=1, block=longest))
 
     def pending(self, group: str, streams: Sequence[str]) -> list[int]:
         """The positions of the mail that a group has not acknowledged. A missing group has acknowledged nothing."""

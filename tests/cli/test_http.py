@@ -248,7 +248,9 @@ def test_schemathesis_finds_no_server_error(real, tmp_path):
         ]
         command += ["-H", f"authorization: {headers['authorization']}", "--phases", "fuzzing", "--max-examples", "12"]
         command += ["--checks", "not_a_server_error,response_schema_conformance", "--suppress-health-check", "all"]
-        done = subprocess.run([*command, "--no-shrink"], cwd=tmp_path, capture_output=True, text=True)
+        # Speed is not on trial: by default a call fails after 10 s, which a replay can take on shared cores.
+        command += ["--no-shrink", "--request-timeout", "120"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout[-6000:]
         assert f"Tested: {len(OPERATIONS)}" in done.stdout
     finally:

@@ -4,12 +4,14 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
 
 from mindbus import Unavailable
 from mindbus.client.processes import wait_until
+from mindbus.log import event_log
 from mindbus.projections import view as views
 from mindbus.projections.search import keywords
 from mindbus.projections.search.keywords import Postings
@@ -167,6 +169,15 @@ def test_turns_go_in_order_but_bulk_work_comes_last(monkeypatch):
     for thread in threads:
         thread.join()
     assert order == ["first", "second", "bulk"]
+
+
+def test_a_store_at_rest_keeps_one_reader_and_goes_on(store, builder, monkeypatch):
+    monkeypatch.setattr(event_log, "LONGEST_BLOCK_SECONDS", 0.05)
+    with store.service.projector.using() as serving, ExitStack() as reading:
+        readers = [reading.enter_context(serving.database.snapshot()) for _ in range(5)]
+    builder.remember("Staging runs Postgres 16")
+    eventually(lambda: sum(reader in serving.database._idle.copy() for reader in readers) <= 2)
+    assert contents(builder.recall("which database?")) == ["Staging runs Postgres 16"]
 
 
 def test_a_turn_that_never_ends_holds_up_nobody(store, builder):
