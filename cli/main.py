@@ -1,5 +1,6 @@
 """The `mindbus` command."""
 
+import gc
 import io
 import os
 import sys
@@ -9,8 +10,12 @@ from mindbus.cli.outlines import outlines
 from mindbus.cli.session import fail
 from mindbus.errors import MindbusError, describe
 
+# At the default of 700, the collector takes a fifth of a server's or a worker's start, and pauses calls more often.
+OBJECTS_A_COLLECTION = 10_000
+
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_A_COLLECTION)
     # Memories come back exactly as stored, whatever the locale would encode.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -24,6 +29,8 @@ def main() -> None:
         fail(describe(error), 1)
     except KeyboardInterrupt:
         code = 130
+    # Spares the exit a last collection.
+    gc.freeze()
     sys.exit(code)
 
 

@@ -1,7 +1,9 @@
+import gc
 import os
 
 import pytest
 
+from mindbus.cli.main import OBJECTS_A_COLLECTION
 from mindbus.core.limits import OWNER
 from mindbus.home import Home
 from mindbus.log.connection import redis_url
@@ -17,6 +19,8 @@ QDRANT_URL = os.environ.get("MINDBUS_QDRANT_URL") or os.environ.get("TEST_QDRANT
 os.environ["TEST_QDRANT_URL"] = QDRANT_URL
 for variable in [name for name in os.environ if name.startswith("MINDBUS_")]:
     del os.environ[variable]
+
+gc.set_threshold(OBJECTS_A_COLLECTION)
 
 
 @pytest.hookimpl(wrapper=True)

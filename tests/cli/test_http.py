@@ -225,6 +225,16 @@ def test_allowed_hosts_a_busy_port_and_stopping_with_a_stream_open(real):
     assert real.process("redis") is None
 
 
+# These two have next to no parameters, and each call starts two workers.
+FUZZING = """
+generation.max-examples = 12
+
+[[operations]]
+include-path = ["/v1/replay", "/v1/verify"]
+generation.max-examples = 2
+"""
+
+
 def test_schemathesis_finds_no_server_error(real, tmp_path):
     server = HttpServer(real)
     try:
@@ -237,16 +247,9 @@ def test_schemathesis_finds_no_server_error(real, tmp_path):
                 schema["properties"]["wait"] = {"const": 0}
                 schema["required"] = [*schema.get("required", []), "wait"]
         (tmp_path / "openapi.json").write_text(json.dumps(document))
-        command = [
-            Path(sys.executable).with_name("schemathesis"),
-            "run",
-            "openapi.json",
-            "--url",
-            server.url,
-            "--seed",
-            "1",
-        ]
-        command += ["-H", f"authorization: {headers['authorization']}", "--phases", "fuzzing", "--max-examples", "12"]
+        (tmp_path / "schemathesis.toml").write_text(FUZZING)
+        command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json", "--url", server.url]
+        command += ["-H", f"authorization: {headers['authorization']}", "--phases", "fuzzing", "--seed", "1"]
         command += ["--checks", "not_a_server_error,response_schema_conformance", "--suppress-health-check", "all"]
         # Speed is not on trial: by default a call fails after 10 s, which a replay can take on shared cores.
         command += ["--no-shrink", "--request-timeout", "120"]

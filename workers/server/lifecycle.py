@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 # A call needs the interpreter for moments only; at the default 5 ms it would queue behind the projection workers.
 SWITCH_INTERVAL_SECONDS = 0.0002
-OBJECTS_A_COLLECTION = 10_000
 
 logger = logging.getLogger("mindbus")
 
@@ -60,7 +59,6 @@ def serve(
         _report(report_to, json.dumps({"warnings": warnings}).encode())
         # What was loaded at the start lives for good, so the collector need not stop calls to go through it again.
         gc.freeze()
-        gc.set_threshold(OBJECTS_A_COLLECTION)
         from mindbus.workers.server.listening import answer_until_stopped
 
         answer_until_stopped(service, listening, gateway)
