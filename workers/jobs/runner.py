@@ -119,12 +119,13 @@ class JobRunner:
 
     def _ensure_worker(self, niceness: int) -> subprocess.Popen[bytes]:
         with self._lock:
-            if self._worker is None or self._worker.poll() is not None:
-                command = mindbus_command("--home", str(self._home.path), "worker", "--burst", "--only", self._role)
-                environment = {**os.environ, INHERITED_SETTINGS: self._settings.model_dump_json()}
-                # Linux shares the cores evenly between sessions, so niceness counts only within the server's own.
-                self._worker = ProcessLock(self._home, self._role).spawn(command, env=environment, process_group=0)
-                threading.Thread(target=self._worker.wait, daemon=True).start()
-                with suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, self._worker.pid, niceness)
+            if living := self._living_worker():
+                return living
+            command = mindbus_command("--home", str(self._home.path), "worker", "--burst", "--only", self._role)
+            environment = {**os.environ, INHERITED_SETTINGS: self._settings.model_dump_json()}
+            # Linux shares the cores evenly between sessions, so niceness counts only within the server's own.
+            self._worker = ProcessLock(self._home, self._role).spawn(command, env=environment, process_group=0)
+            threading.Thread(target=self._worker.wait, daemon=True).start()
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._worker.pid, niceness)
             return self._worker
