@@ -12,6 +12,9 @@ from mindbus.errors import InvalidInput
 from mindbus.home import Home
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+# As a `model`, this stands for the model below it.
+MULTILINGUAL = "multilingual"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Set by a server for its own worker, which must use the same settings even if the file has changed since.
 INHERITED_SETTINGS = "_MINDBUS_SERVER_SETTINGS"
 

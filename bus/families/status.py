@@ -9,6 +9,8 @@ from mindbus.core.fields import about
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Model, Reply
 
+SWITCH_MODEL = "Run `mindbus model multilingual` to search by meaning in any language."
+
 
 class ProcessStatus(Model):
     role: str

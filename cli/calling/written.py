@@ -11,6 +11,7 @@ WRITTEN_COMMANDS = {
     "worker": "running",
     "stop": "running",
     "restart": "running",
+    "model": "models",
     "commands": "finding",
     "doctor": "doctor",
     "demo": "demo",

@@ -14,7 +14,14 @@ from mindbus.cli.mcp.stdio import LEAST_TOKENS, serve
 from mindbus.cli.mcp.window import Options
 from mindbus.cli.setup.commit_guard import plan_guard
 from mindbus.cli.setup.edits import Change
-from mindbus.cli.setup.filling import captures_already, is_at_a_terminal, offers, plan_leaving_out, wants_capture
+from mindbus.cli.setup.filling import (
+    advice_on_the_model,
+    captures_already,
+    is_at_a_terminal,
+    offers,
+    plan_leaving_out,
+    wants_capture,
+)
 from mindbus.cli.setup.planning import Wishes, hook_program, plan_setup, server_command
 from mindbus.cli.setup.targets import ClientName, Scope, clients_in, files_of, is_installed
 from mindbus.errors import InvalidInput
@@ -116,7 +123,8 @@ def setup(
                     {"client": owner, "action": each.action(dry_run), "file": str(each.path)} for owner, each in changes
                 ],
                 "warnings": [RESTART] * bool(changed - {"git", "mindbus"})
-                + [CODEX_REVIEW] * (hooks and ClientName.codex in changed),
+                + [CODEX_REVIEW] * (hooks and ClientName.codex in changed)
+                + ([] if dry_run or remove else advice_on_the_model(session)),
             },
         )
     if failures:
@@ -125,6 +133,7 @@ def setup(
         for source, what in offers(clients).items():
             if typer.confirm(f"Bring in {what} now (mindbus import --from {source})?", default=False, err=True):
                 bring_in(session, {"source": source})
+                session.print_asides("setup", {"warnings": advice_on_the_model(session)})
 
 
 def _found(scope: Scope, remove: bool) -> list[ClientName]:

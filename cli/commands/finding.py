@@ -13,7 +13,7 @@ HELP = """Usage: mindbus [OPTIONS] COMMAND [ARGUMENTS]
 
 One memory that many agents share.
 
-  Start     setup, demo, ui, status, doctor, stop
+  Start     setup, demo, ui, status, doctor, model, stop
   Memories  remember, recall, list-memories, get-memory, update-memory,
             delete-memory, restore-memory, erase, ingest-file
   Team      orient, list-agents, send-message, check-inbox, task-add, task-list,

@@ -2,14 +2,17 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import typer
 
+from mindbus.cli.calling.session import Session
 from mindbus.cli.setup.edits import Change, edit_document
 from mindbus.cli.setup.targets import Files
 from mindbus.client.repository import find_repository
+from mindbus.errors import MindbusError
 from mindbus.home import Home
 
 _CAPTURE = "Keep what is asked and concluded in your agents' conversations, as memory? It stays on this machine."
@@ -46,3 +49,13 @@ def offers(clients: Sequence[str]) -> dict[str, str]:
         if name in CLIENTS and CLIENTS[name].usual_place().exists()
     }
     return (found if find_repository(Path.cwd()) else {}) | past
+
+
+def advice_on_the_model(session: Session) -> list[str]:
+    """A store that has never run holds nothing, and is not started for this."""
+    from mindbus.families.status import SWITCH_MODEL
+
+    with suppress(MindbusError):
+        if (session.home.projections / "current").exists():
+            return [each for each in session.call("status")["warnings"] if each.endswith(SWITCH_MODEL)]
+    return []

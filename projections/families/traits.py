@@ -12,6 +12,7 @@ from mindbus.projections.indexes import lookalikes
 from mindbus.projections.indexes.selection import EARLIEST, LATEST
 from mindbus.projections.store.folding import Run, as_json, folds, folds_runs, insert, key_of, table
 from mindbus.projections.store.view import View
+from mindbus.projections.text.languages import is_foreign
 from mindbus.projections.text.periods import periods_in
 from mindbus.projections.text.resemblance import COMPARED_CHARACTERS, gist_of, statement_of
 from mindbus.projections.text.terms import FUNCTION_WORDS, normalise, text_hash
@@ -28,7 +29,9 @@ table(
     "traits",
     """memory INTEGER PRIMARY KEY, previous INTEGER, following INTEGER, sitting INTEGER NOT NULL,
     text_hash BLOB, words INTEGER, asks INTEGER, subject TEXT, periods TEXT,
-    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER, has_validity INTEGER, gist_hash BLOB, topic TEXT""",
+    topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER, has_validity INTEGER, gist_hash BLOB,
+    is_foreign INTEGER, topic TEXT""",
+    "(memory) WHERE is_foreign",
     "(topic_hash)",
     "(gist_hash)",
     rowid=True,
@@ -36,7 +39,7 @@ table(
 table("thread_ends", "thread TEXT PRIMARY KEY, memory INTEGER NOT NULL, sitting INTEGER NOT NULL, at INTEGER NOT NULL")
 
 _TEXT_COLUMNS = """text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated, has_validity,
-    gist_hash, topic"""
+    gist_hash, is_foreign, topic"""
 _TOPIC_OF = f"SELECT key, topic FROM memories JOIN traits ON memory = key WHERE key = ? AND kind IN {STATEMENT_KINDS}"
 
 
@@ -76,7 +79,7 @@ def reread(db: sqlite3.Connection, record: Record, event: MemoryUpdated) -> None
 def read_text(db: sqlite3.Connection, key: int, content: str, occurred_at: int, details: dict[str, Any] | None) -> None:
     lookalikes.remove(db, db.execute(_TOPIC_OF, (key,)))
     db.execute(
-        f"UPDATE traits SET ({_TEXT_COLUMNS}) = ({'?, ' * 10}?) WHERE memory = ?",
+        f"UPDATE traits SET ({_TEXT_COLUMNS}) = ({'?, ' * _TEXT_COLUMNS.count(',')}?) WHERE memory = ?",
         (*_text_traits(content, occurred_at, details), key),
     )
     lookalikes.add(db, db.execute(_TOPIC_OF, (key,)))
@@ -103,6 +106,7 @@ def _text_traits(content: str, occurred_at: int, details: dict[str, Any] | None)
         statement.is_negated,
         has_validity,
         text_hash(gist_of(content)),
+        is_foreign(opening),
         " ".join(statement.topic),
     )
 
@@ -124,3 +128,9 @@ def around(view: View, keys: list[int]) -> list[int | None]:
         keys=keys,
     )
     return [key for row in rows for key in row]
+
+
+def count_foreign(view: View, most: int) -> int:
+    """How many memories that the viewer may see are not in English."""
+    foreign = "traits CROSS JOIN visible m ON m.key = memory WHERE is_foreign AND NOT archived"
+    return view.count(f"(SELECT 1 FROM {foreign} LIMIT {most:d})")

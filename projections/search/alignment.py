@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from mindbus.projections.text.alternatives import SORTS, SUBJECT, UNIT, Alternative, alternatives_in
 from mindbus.projections.text.terms import FUNCTION_WORDS, is_latin, is_unspaced, pieces, terms
-from mindbus.projections.vectors.embedder import Embedder, Embedding, Floats, unit
+from mindbus.projections.vectors.arrays import Floats, unit
+from mindbus.projections.vectors.embedder import Embedder, Embedding
 
 # A longer note is judged by its sentence that is nearest to the other note, and a document is not judged.
 MOST_WORDS, FEWEST_IN_A_SENTENCE, LONGEST_TEXT = 48, 4, 2000

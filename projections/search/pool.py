@@ -13,7 +13,8 @@ from mindbus.families.memories import EVIDENCE_KINDS
 from mindbus.projections.indexes.selection import IS_SUPERSEDED, Selection
 from mindbus.projections.search.query import Meaning, Query
 from mindbus.projections.store.view import AMONG_KEYS, View
-from mindbus.projections.vectors.embedder import Bits, Embedding, Floats, token_similarities
+from mindbus.projections.vectors.arrays import Bits, Floats, token_similarities
+from mindbus.projections.vectors.embedder import Embedding
 from mindbus.projections.vectors.projection import VectorProjection
 
 # Of a long memory, only the chunks nearest to the query have their tokens compared.

@@ -16,7 +16,8 @@ from mindbus.projections.indexes.selection import Selection
 from mindbus.projections.store.view import AMONG_KEYS, View
 from mindbus.projections.text.periods import Period, periods_in
 from mindbus.projections.text.terms import FUNCTION_WORDS, is_latin, normalise, pieces, query_terms, terms
-from mindbus.projections.vectors.embedder import LONGEST_QUERY_CHARACTERS, Embedder, Floats, QueryEmbedding, unit
+from mindbus.projections.vectors.arrays import Floats, unit
+from mindbus.projections.vectors.embedder import LONGEST_QUERY_CHARACTERS, Embedder, QueryEmbedding
 
 MOST_TERMS = 128
 MOST_PERIODS = 4

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mindbus.projections.search.alignment import Assertion, are_of_a_group, word_features
-from mindbus.projections.vectors.embedder import Embedder, Floats
+from mindbus.projections.vectors.arrays import Floats
+from mindbus.projections.vectors.embedder import Embedder
 
 NETWORKS = 4
 SHARPNESS = 10

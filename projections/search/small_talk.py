@@ -7,7 +7,8 @@ import numpy as np
 from mindbus.projections.search.query import Wording
 from mindbus.projections.search.rivalry import fitted
 from mindbus.projections.text.terms import is_latin, terms
-from mindbus.projections.vectors.embedder import Embedder, Floats
+from mindbus.projections.vectors.arrays import Floats
+from mindbus.projections.vectors.embedder import Embedder
 
 
 def features(prompt: str, vector: Floats) -> Floats:

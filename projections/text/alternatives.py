@@ -4,6 +4,7 @@ A name with a capital is also an everyday word, and counts only when it is writt
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 # A project has one of each at a time, so a note that names another may tell of a change.
@@ -94,9 +95,8 @@ _GROUPS = [
     for line in text.strip().splitlines()
 ]
 _NAMES = sorted(((name, group) for group, (_, names) in enumerate(_GROUPS) for name in names), key=lambda n: -len(n[0]))
-_ANY = re.compile(
-    r"(?<![A-Za-z])(?:{})(?![A-Za-z])".format("|".join(f"((?{'i' * name.islower()}:{name}))" for name, _ in _NAMES))
-)
+_OPENING = re.compile(r"(?<![A-Za-z])(?=(\S.?))")
+_PLAINLY_BEGUN = re.compile(r"\w\w(?![?*])")
 
 
 class Alternative(NamedTuple):
@@ -108,8 +108,21 @@ class Alternative(NamedTuple):
 
 
 def alternatives_in(text: str) -> list[Alternative]:
-    named = ((found, *_NAMES[(found.lastindex or 0) - 1]) for found in _ANY.finditer(text))
-    return [Alternative(*found.span(), _GROUPS[group][0], group, name) for found, name, group in named]
+    named: list[Alternative] = []
+    for opening in _OPENING.finditer(text):
+        pattern, names = _beginning_with(opening[1].lower())
+        if (not named or named[-1].end <= opening.start()) and (found := pattern.match(text, opening.start())):
+            name, group = names[(found.lastindex or 0) - 1]
+            named.append(Alternative(*found.span(), _GROUPS[group][0], group, name))
+    return named
+
+
+@lru_cache(maxsize=2000)
+def _beginning_with(two: str) -> tuple[re.Pattern[str], list[tuple[str, int]]]:
+    """One pattern of all the names would take longer than embedding the text."""
+    names = [each for each in _NAMES if each[0][:2].lower() == two or not _PLAINLY_BEGUN.match(each[0])]
+    either = "|".join(f"((?{'i' * name.islower()}:{name}))" for name, _ in names)
+    return re.compile(f"(?:{either})(?![A-Za-z])"), names
 
 
 def other_tools(text: str) -> list[str]:

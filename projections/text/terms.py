@@ -83,6 +83,11 @@ def is_latin(text: str) -> bool:
     return text.isascii() or not _OTHER_LETTER.search(text)
 
 
+def other_letters(text: str) -> int:
+    """How many of its letters are not Latin."""
+    return len(_OTHER_LETTER.findall(text))
+
+
 def text_hash(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()[:16]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import qdrant_edge as edge
 
-from mindbus.projections.vectors.embedder import Floats
+from mindbus.projections.vectors.arrays import Floats
 from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, DamagedIndex, Point
 
 # Fewer vectors than this are searched one by one, which takes under a millisecond.

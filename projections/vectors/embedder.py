@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mindbus.errors import Unavailable, describe
-from mindbus.settings import DEFAULT_MODEL, Settings
-
-Floats = NDArray[np.float32]
-Bits = NDArray[np.uint8]
+from mindbus.projections.vectors import conversion
+from mindbus.projections.vectors.arrays import Bits, Floats, unit
+from mindbus.projections.vectors.calibration import ModelTraits, measure
+from mindbus.settings import DEFAULT_MODEL, MULTILINGUAL, MULTILINGUAL_MODEL, Settings
 
 # Small sentence models are trained on passages of about this length, and blur longer ones.
 CHUNK_TOKENS = 128
@@ -26,18 +25,6 @@ MOST_CHUNKS = 4096
 LONGEST_QUERY_CHARACTERS = 2000
 # Guards fastembed's import and its registries of models.
 FASTEMBED_LOCK = threading.Lock()
-# Sentences that have nothing to do with one another, to learn what a model's "unrelated" looks like.
-_PROBES = (
-    "The ferry leaves the harbour at seven each morning",
-    "Rotate the signing keys before the certificate runs out",
-    "She planted tomatoes and basil behind the garage",
-    "A sorted list can be searched in logarithmic time",
-    "The violinist broke a string during the second movement",
-    "Interest on the loan is paid every quarter",
-)
-_TRANSLATED_PROBE = "フェリーは毎朝七時に港を出発します"
-_BLOCK = 192
-_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
 
 
 @dataclass(frozen=True)
@@ -55,11 +42,13 @@ class ModelSpec:
     @classmethod
     def of(cls, settings: Settings, home: Path) -> Self:
         name, revision = settings.model, ""
+        if name == MULTILINGUAL:
+            return cls(MULTILINGUAL_MODEL, conversion.WEIGHTS, "mean", "", "")
         file = settings.model_file or ("onnx/model_quantized.onnx" if name == DEFAULT_MODEL else None)
         if name.startswith(("/", "~", ".")):
             name = str(home / Path(name).expanduser())
             with suppress(OSError):
-                found = Path(name, file or "onnx/model.onnx").stat()
+                found = Path(name, file or conversion.GRAPH).stat()
                 revision = f"{found.st_size}-{found.st_mtime_ns}"
         return cls(name, file, settings.model_pooling, settings.query_prefix, settings.document_prefix, revision)
 
@@ -89,37 +78,6 @@ class QueryEmbedding:
     spans: list[tuple[int, int]]
 
 
-@dataclass(frozen=True)
-class ModelTraits:
-    """Measured when a model loads, so that one set of weights and one scale of scores serve every model."""
-
-    unrelated_cosine: float = 0
-    unrelated_match: float = 0
-    same_match: float = 1
-    # Whether a text's vector is the mean of its tokens, so that a query's tokens may be weighted in it.
-    pools_tokens: bool = False
-    is_multilingual: bool = False
-
-    def scale_cosines(self, cosines: Floats) -> Floats:
-        return (cosines - np.float32(self.unrelated_cosine)) / np.float32(1 - self.unrelated_cosine)
-
-    def scale_matches(self, matches: Floats) -> Floats:
-        return (matches - np.float32(self.unrelated_match)) / np.float32(self.same_match - self.unrelated_match)
-
-
-def token_similarities(query_tokens: Floats, bits: Bits) -> Floats:
-    """The cosine of each query token with each token that is known by its signs."""
-    size = query_tokens.shape[1]
-    scaled = np.ascontiguousarray(query_tokens.T / np.float32(size**0.5))
-    similarities = np.empty((len(bits), len(query_tokens)), np.float32)
-    # In blocks, so that the unpacked signs stay in the processor's cache.
-    for start in range(0, len(bits), _BLOCK):
-        block = bits[start : start + _BLOCK]
-        signs = _SIGNS.take(block, axis=0).reshape(len(block), -1)[:, :size]
-        np.matmul(signs, scaled, out=similarities[start : start + _BLOCK])
-    return similarities.T
-
-
 def import_fastembed() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -140,6 +98,7 @@ class Embedder:
         self._lock = threading.Lock()
         self._model: Any = None
         self._splitter: Any = None
+        self._most_tokens = 0
         self.traits = ModelTraits()
         self.is_loaded = False
 
@@ -149,10 +108,14 @@ class Embedder:
                 return
             try:
                 self._model = model = self._open_model()
-                self._splitter = type(model.tokenizer).from_str(model.tokenizer.to_str())
+                # It also splits long texts, since a second tokenizer can take 300 MB. So `_run` does the cutting.
+                self._splitter = model.tokenizer
+                self._most_tokens = model.tokenizer.truncation["max_length"]
                 self._splitter.no_truncation()
                 self._splitter.no_padding()
-                self.traits = self._measure()
+                self.traits = measure(
+                    self._run, self.spec.query_prefix, self.spec.document_prefix, self.spec.is_default
+                )
             except Exception as error:
                 raise ModelUnavailable(
                     f"The model {self.spec.name} cannot be loaded ({describe(error):.200}). Check the `model` setting; "
@@ -181,33 +144,6 @@ class Embedder:
             places += [offset + end - 1 - len(prefix) if end > len(prefix) else -1 for _, end in spans]
         return places
 
-    def _measure(self) -> ModelTraits:
-        queries = [self._run(self.spec.query_prefix + probe) for probe in _PROBES]
-        texts = (
-            [self._run(self.spec.document_prefix + probe) for probe in _PROBES]
-            if self.spec.document_prefix
-            else queries
-        )
-        apart = ~np.eye(len(_PROBES), dtype=bool)
-        unrelated = float(
-            (np.stack([each[0] for each in queries]) @ np.stack([each[0] for each in texts]).T)[apart].mean()
-        )
-        translated = float(self._run(self.spec.query_prefix + _TRANSLATED_PROBE)[0] @ texts[0][0])
-        is_multilingual = (translated - unrelated) / (1 - unrelated) > 0.3
-        vector, tokens, _ = queries[0]
-        if not len(tokens):
-            return ModelTraits(unrelated, is_multilingual=is_multilingual)
-        matches = np.array(
-            [
-                [token_similarities(query[1], np.packbits(text[1] > 0, axis=1)).max(1).mean() for text in texts]
-                for query in queries
-            ]
-        )
-        pools_tokens = (float(unit(tokens.mean(0)) @ vector) - unrelated) / (1 - unrelated) > 0.9
-        return ModelTraits(
-            unrelated, float(matches[apart].mean()), float(matches[~apart].mean()), pools_tokens, is_multilingual
-        )
-
     def _chunks(self, text: str) -> list[str]:
         offsets = self._splitter.encode(text, add_special_tokens=False).offsets if len(text) > CHUNK_TOKENS else []
         if len(offsets) <= CHUNK_TOKENS:
@@ -221,12 +157,13 @@ class Embedder:
 
     def _run(self, text: str) -> tuple[Floats, Floats, list[tuple[int, int]]]:
         """One pass of the model gives the text's vector, and its tokens' vectors where the model has them."""
+        while len(encoding := self._splitter.encode(text)) > self._most_tokens:
+            text = text[: min(encoding.offsets[self._most_tokens - 2][1], len(text) - 1)]
         output = self._model.onnx_embed([text]) if hasattr(self._model, "onnx_embed") else None
         pooled = self._model._post_process_onnx_output(output) if output else self._model.embed([text])
         vector = unit(next(iter(pooled)))
         if output is None or output.model_output.ndim != 3:
             return vector, np.empty((0, len(vector)), np.float32), []
-        encoding = self._model.tokenizer.encode(text)
         kept = [index for index, special in enumerate(encoding.special_tokens_mask) if not special]
         offsets = encoding.offsets
         return vector, unit(output.model_output[0][kept]), [offsets[index] for index in kept]
@@ -236,7 +173,7 @@ class Embedder:
         try:
             return self._open_with([])
         except Exception as error:
-            file = self.spec.file or "onnx/model.onnx"
+            file = self.spec.file or conversion.GRAPH
             if not (weights := [each for each in (f"{file}_data", f"{file}.data") if Path(each).name in str(error)]):
                 raise
         return self._open_with(weights)
@@ -244,7 +181,12 @@ class Embedder:
     def _open_with(self, weights: list[str]) -> Any:
         import_fastembed()
         spec = self.spec
-        is_folder = spec.name.startswith("/")
+        file, folder = spec.file or conversion.GRAPH, spec.name if spec.name.startswith("/") else None
+        if file == conversion.WEIGHTS:
+            file, folder = (
+                conversion.GRAPH,
+                str(conversion.converted(spec.name, self._folder / f"converted-{spec.key}")),
+            )
         with FASTEMBED_LOCK:
             from fastembed import TextEmbedding
             from fastembed.common.model_description import ModelSource, PoolingType
@@ -259,19 +201,14 @@ class Embedder:
                     normalization=True,
                     sources=ModelSource(hf=spec.name),
                     dim=0,
-                    model_file=spec.file or "onnx/model.onnx",
+                    model_file=file,
                     additional_files=weights,
                 )
         model: Any = TextEmbedding(
             name,
             cache_dir=str(self._folder),
             threads=1,
-            specific_model_path=spec.name if is_folder else None,
+            specific_model_path=folder,
             enable_cpu_mem_arena=False,
         ).model
         return model
-
-
-def unit(vectors: NDArray[Any]) -> Floats:
-    lengths = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return np.asarray(vectors / lengths, dtype=np.float32)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from mindbus.projections.vectors.embedder import Floats
+from mindbus.projections.vectors.arrays import Floats
 
 # A payload holds hashes and numbers only, so no text of a memory, tag or name reaches Qdrant.
 PAYLOAD_TYPES = {

@@ -25,9 +25,10 @@ from mindbus.projections.store.database import Database, checkpoint_of
 from mindbus.projections.store.view import View
 from mindbus.projections.text.terms import text_hash
 from mindbus.projections.vectors import edge, shard_files
+from mindbus.projections.vectors.arrays import Floats
 from mindbus.projections.vectors.cache import EmbeddingCache
 from mindbus.projections.vectors.edge import EdgeIndex
-from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding, Floats
+from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding
 from mindbus.projections.vectors.index import AnyOf, Condition, DamagedIndex, Point, VectorIndex
 from mindbus.projections.vectors.payloads import among, conditions_of, opaque, payload_of
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from qdrant_client import QdrantClient, models
 
-from mindbus.projections.vectors.embedder import Floats
+from mindbus.projections.vectors.arrays import Floats
 from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, Point
 
 TIMEOUT_SECONDS = 10

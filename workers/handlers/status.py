@@ -4,10 +4,20 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mindbus.client.processes import list_processes
+from mindbus.core.limits import MOST_COUNTED
 from mindbus.errors import MindbusError, NotAllowed
-from mindbus.families.status import DashboardLink, OpenDashboard, ProjectionStatus, SetAside, Status, StoreStatus
+from mindbus.families.status import (
+    SWITCH_MODEL,
+    DashboardLink,
+    OpenDashboard,
+    ProjectionStatus,
+    SetAside,
+    Status,
+    StoreStatus,
+)
 from mindbus.log import connection
 from mindbus.log.connection import translated_errors, without_credentials
+from mindbus.projections.families import traits
 from mindbus.settings import Settings
 from mindbus.version import VERSION
 from mindbus.workers.jobs.runner import JobRunner
@@ -77,6 +87,8 @@ def status(
     with projector.using() as live:
         rows = _rows_status(live, head, projector.problem)
         report.projections = [rows, *(_vectors_status(live, each, rows, judge) for each in live.indexers)]
+        if projector.embedder.spec.is_default and not rows.problem:
+            report.warnings += _unreadable(call, live)
     if any(projection.problem for projection in report.projections):
         report.state = "degraded"
     return report
@@ -87,6 +99,13 @@ def open_dashboard(call: Call, request: OpenDashboard, starter: DashboardStarter
     if starter.start is None or call.caller.is_remote:
         raise NotAllowed("A link to the dashboard comes only from `mindbus ui`, on the server's host.")
     return DashboardLink(url=starter.start(request.port))
+
+
+def _unreadable(call: Call, live: Live) -> list[str]:
+    with live.view(call.agent, call.now()) as view:
+        count = traits.count_foreign(view, MOST_COUNTED)
+    some = "1 memory is" if count == 1 else f"{count:,}{' or more' * (count == MOST_COUNTED)} memories are"
+    return [f"{some} not in English, which is all that the model reads. {SWITCH_MODEL}"] if count else []
 
 
 def _rows_status(live: Live, head: int, problem: str | None) -> ProjectionStatus:

@@ -11,7 +11,8 @@ from mindbus.core.limits import OWNER
 from mindbus.errors import describe
 from mindbus.families.memories import Memory
 from mindbus.families.recall import Hit, Hits, MemoriesAccessed, Recall
-from mindbus.projections.families import dreams, watches
+from mindbus.families.status import SWITCH_MODEL
+from mindbus.projections.families import dreams, traits, watches
 from mindbus.projections.indexes.selection import Selection
 from mindbus.projections.reads import lookup
 from mindbus.projections.search import small_talk
@@ -19,6 +20,7 @@ from mindbus.projections.search.query import Wording
 from mindbus.projections.search.ranking import Ranked, Ranker
 from mindbus.projections.search.reranker import Reranker
 from mindbus.projections.store.view import View
+from mindbus.projections.text.languages import is_foreign
 from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.settings import Settings
 from mindbus.workers.rules.deciding import visible_key
@@ -39,6 +41,7 @@ LOOK_EVERY_SECONDS = 0.05
 MOST_AHEAD, MOST_AHEAD_CHARACTERS = 100, 20_000
 # For searches that take no min_score: below this a memory has nothing to do with the query.
 LEAST_SCORE = 0.2
+LIKELY = 0.5
 MOST_TRIGGERED = 10
 
 H = TypeVar("H", bound=Hits)
@@ -55,6 +58,10 @@ def with_triggers(call: Call, hits: H, query: str) -> H:
 def record_returned(call: Call, memories: Sequence[Memory]) -> None:
     if memories:
         call.record(MemoriesAccessed(ids=[memory.id for memory in memories], how="recalled"))
+
+
+def _is_answered(ranked: Sequence[Ranked]) -> bool:
+    return bool(ranked) and ranked[0].score >= LIKELY
 
 
 class Search:
@@ -94,6 +101,8 @@ class Search:
             self._wording = wording = wording.without_projects(view)
             ranker = Ranker(view, settings, wording, vectors, reranker, self._ahead)
             ranked = self._rank(ranker, request, selection or Selection.of(request), context)
+            if not _is_answered(ranked):
+                self._suggest_a_model(view, wording)
             described = lookup.describe(view, [each.key for each in ranked])
         return [Hit(**fields | vars(each)) for each, fields in zip(ranked, described, strict=True)]
 
@@ -142,6 +151,14 @@ class Search:
             logger.warning("Search by meaning failed", exc_info=True)
             self._do_without_vectors(f"Searched by keywords only: {describe(error)}")
             return replace(ranker, vectors=None, reranker=None).rank(request, selection, context)
+
+    def _suggest_a_model(self, view: View, wording: Wording) -> None:
+        if not self._projector.embedder.spec.is_default:
+            return
+        if traits.count_foreign(view, 1):
+            self._call.warn(f"Some memories are not in English, which is all that the model reads. {SWITCH_MODEL}")
+        elif is_foreign(wording.text):
+            self._call.warn(f"The query is not in English, which is all that the model reads. {SWITCH_MODEL}")
 
     def _do_without_vectors(self, warning: str) -> None:
         self.lacked_vectors = True
