@@ -50,7 +50,7 @@ def worker(
     burst: Annotated[bool, typer.Option("--burst", help="End when no job is left.")] = False,
     only: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
-    """Run an RQ worker for dreams and for this home's jobs. Otherwise the server starts one when it has a job."""
+    """Run an RQ worker for dreams, embedding and this home's jobs. Otherwise the server starts one as needed."""
     from mindbus.settings import load_settings
     from mindbus.workers.jobs.queues import work
 

@@ -52,6 +52,8 @@ class Meaning:
     tokens: Floats
     weights: Floats
     share: float
+    # Which of the query's tokens these are.
+    places: NDArray[np.intp]
 
 
 class Wording:
@@ -135,10 +137,11 @@ class Query:
         if not readable:
             is_readable = embedder.traits.is_multilingual or is_latin(text)
             weights = np.full(len(weights), 1 / max(len(weights), 1), np.float32)
-            return Meaning(embedded.vector, embedded.tokens, weights, float(is_readable))
+            return Meaning(embedded.vector, embedded.tokens, weights, float(is_readable), np.arange(len(weights)))
         weights /= readable
         vector = unit(weights @ embedded.tokens) if embedder.traits.pools_tokens else embedded.vector
-        return Meaning(vector, embedded.tokens[weights > 0], weights[weights > 0], readable / (readable + unreadable))
+        places = np.flatnonzero(weights)
+        return Meaning(vector, embedded.tokens[places], weights[places], readable / (readable + unreadable), places)
 
 
 def _window(view: View, period: Period, utc_offset: int) -> Window:

@@ -14,6 +14,7 @@ from mindbus.projections.indexes.selection import Selection
 from mindbus.projections.reads import lookup
 from mindbus.projections.reads.forgetting import Trace, layer_of
 from mindbus.projections.search import signals
+from mindbus.projections.search.backlog import embed_the_likeliest
 from mindbus.projections.search.contradictions import contradictions_among
 from mindbus.projections.search.pool import Pool
 from mindbus.projections.search.query import Query, Wording, narrowed
@@ -63,6 +64,8 @@ class Ranker:
     reranker: Reranker | None = None
     # Weighed whatever the query, since the vector index would miss them.
     not_indexed: Sequence[int] = ()
+    # For embedding the likeliest of the memories that wait for the model.
+    embedding_seconds: float = 0
 
     @property
     def now(self) -> int:
@@ -86,6 +89,8 @@ class Ranker:
         if sum(kind in EVIDENCE_KINDS for kind in pool.values("kind")) > limit // 2:
             stated = replace(selection, without_evidence=True)
             pool.add(query.postings.best(stated, limit // 2) + self._by_meaning_and_time(pool, stated, limit))
+        if self.vectors and self.embedding_seconds:
+            embed_the_likeliest(self.view, pool, selection, self.vectors, self.embedding_seconds)
         pool.compare()
         arrivals, succession = self._widen(pool, context_keys, request.top_k)
         if not pool.column("selected").any():

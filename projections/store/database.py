@@ -53,7 +53,7 @@ def open_sqlite(path: Path) -> Connection:
         path, factory=Connection, isolation_level=None, check_same_thread=False, timeout=30, cached_statements=256
     )
     # Losing the last commits to a power cut is harmless: the log has them.
-    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA mmap_size = 2000000000")
+    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA mmap_size = 0")
     db.execute("PRAGMA secure_delete = ON")
     return db
 

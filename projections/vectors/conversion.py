@@ -1,6 +1,7 @@
-"""A BERT model's published weights as an 8-bit ONNX graph, for a model that its publisher need not have exported."""
+"""Making one form of a model from another: an 8-bit ONNX graph from a BERT's weights, and its words from a graph."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,20 @@ def converted(name: str, folder: Path) -> Path:
             (folder / "draft").replace(folder / GRAPH)
             shutil.rmtree(download, ignore_errors=True)
     return folder
+
+
+def save_words(graph: Path, vocabulary: int, file: Path) -> None:
+    """The table with a row for each token, less its mean."""
+    import onnx
+
+    tensors = onnx.load(graph).graph.initializer
+    table = next(each for each in tensors if len(each.dims) == 2 and each.dims[0] >= vocabulary and each.dims[1] > 1)
+    rows = onnx.numpy_helper.to_array(table).astype(np.float32)
+    rows -= rows.mean(0)
+    rows *= _LARGEST_IN_A_WORD / (4 * rows[::100].std())
+    draft = file.with_name(f"{os.urandom(4).hex()}.npy")
+    np.save(draft, rows.clip(-_LARGEST_IN_A_WORD, _LARGEST_IN_A_WORD, out=rows).astype(np.int8))
+    draft.replace(file)
 
 
 def _downloaded(repository: str, folder: Path) -> Path:

@@ -2,8 +2,13 @@
 
 import hashlib
 import importlib
+import math
 import os
 import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from itertools import pairwise
@@ -11,6 +16,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mindbus.errors import Unavailable, describe
 from mindbus.projections.vectors import conversion
@@ -23,8 +29,10 @@ CHUNK_TOKENS = 128
 CHUNK_OVERLAP_TOKENS = 16
 MOST_CHUNKS = 4096
 LONGEST_QUERY_CHARACTERS = 2000
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Guards fastembed's import and its registries of models.
 FASTEMBED_LOCK = threading.Lock()
+_embedding_threads = ThreadPoolExecutor(CORES, "embedding")
 
 
 @dataclass(frozen=True)
@@ -99,6 +107,8 @@ class Embedder:
         self._model: Any = None
         self._splitter: Any = None
         self._most_tokens = 0
+        self._words: NDArray[np.int8] | None = None
+        self._words_file, self._has_sought_words = self._folder / f"words-{spec.key}.npy", False
         self.traits = ModelTraits()
         self.is_loaded = False
 
@@ -128,6 +138,50 @@ class Embedder:
         passes = [self._run(self.spec.document_prefix + chunk) for chunk in self._chunks(text)]
         tokens = np.concatenate([each[1] for each in passes])
         return Embedding(np.stack([each[0] for each in passes]), np.packbits(tokens > 0, axis=1))
+
+    def embed_many(
+        self, texts: Sequence[str], threads: int, seconds: float = math.inf
+    ) -> dict[str, Embedding | Exception]:
+        """As many of the first as there is time for, and at least one. The model runs without the interpreter."""
+        waiting, deadline = deque(dict.fromkeys(texts)), time.monotonic() + seconds
+        done: dict[str, Embedding | Exception] = {}
+
+        def work() -> None:
+            while not done or time.monotonic() < deadline:
+                try:
+                    text = waiting.popleft()
+                except IndexError:
+                    return
+                try:
+                    done[text] = self.embed(text)
+                except Exception as error:
+                    done[text] = error
+
+        helpers = [_embedding_threads.submit(work) for _ in range(min(threads, len(waiting)) - 1)]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return done
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        return [each.ids for each in self._splitter.encode_batch_fast(list(texts), add_special_tokens=False)]
+
+    @property
+    def words(self) -> NDArray[np.int8] | None:
+        """Each token's vector before the model has seen its context. None until `keep_words` has run on this host."""
+        if self._words is None and self.is_loaded:
+            with suppress(OSError, ValueError):
+                self._words = np.asarray(np.load(self._words_file, mmap_mode="r"))
+        return self._words
+
+    def keep_words(self) -> None:
+        """Search does without them if this fails, so it is tried once."""
+        if self.words is None and not self._has_sought_words:
+            self._has_sought_words = True
+            with suppress(Exception):
+                graph = Path(self._model._model_dir, self._model.model_description.model_file)
+                conversion.save_words(graph, self._splitter.get_vocab_size(), self._words_file)
 
     def embed_query(self, query: str) -> QueryEmbedding:
         self.load()

@@ -4,14 +4,15 @@ It follows SQLite's `touched` column rather than the events, so writing a memory
 """
 
 import json
+import math
 import os
 import shutil
 import sqlite3
 import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,10 @@ from mindbus.projections.vectors import edge, shard_files
 from mindbus.projections.vectors.arrays import Floats
 from mindbus.projections.vectors.cache import EmbeddingCache
 from mindbus.projections.vectors.edge import EdgeIndex
-from mindbus.projections.vectors.embedder import MOST_CHUNKS, Embedder, Embedding
+from mindbus.projections.vectors.embedder import CORES, MOST_CHUNKS, Embedder, Embedding
 from mindbus.projections.vectors.index import AnyOf, Condition, DamagedIndex, Point, VectorIndex
 from mindbus.projections.vectors.payloads import among, conditions_of, opaque, payload_of
+from mindbus.projections.vectors.sketches import Sketches
 
 BATCH, AT_A_SWITCH = 256, 64
 # A batch ends early after this much embedding, so that new memories become searchable steadily.
@@ -50,6 +52,9 @@ SELECT m.*, content,
         WHERE old = m.key AND n.deleted_at IS NULL) AS successors
 FROM memories m JOIN texts ON texts.memory = m.key
 WHERE (touched, m.key) > (?, ?) ORDER BY touched, m.key LIMIT ?"""
+_LATEST = f"""SELECT key, text_hash FROM memories JOIN traits ON memory = key
+WHERE key > ? AND key < ? AND +deleted_at IS NULL AND +kind NOT IN {UNSEARCHED_KINDS} ORDER BY key DESC LIMIT ?"""
+_HASHES = "SELECT text_hash FROM traits WHERE memory IN (SELECT value FROM json_each(?))"
 _INDEXED_FROM = f"""SELECT key, text_hash FROM memories JOIN traits ON memory = key
 WHERE key > ? AND +touched <= ? AND deleted_at IS NULL AND kind NOT IN {UNSEARCHED_KINDS} ORDER BY key LIMIT 1"""
 
@@ -68,6 +73,7 @@ class VectorProjection:
         self.embedder = embedder
         self.folder = folder
         self.cache = EmbeddingCache(cache_path)
+        self.sketches = Sketches(embedder)
         self._database = database
         self._open_index = open_index
         self._index: VectorIndex | None = None
@@ -82,6 +88,8 @@ class VectorProjection:
         self._unindexed_at_last_try = 0
         # While the shard is copied or switched, nothing is written to it.
         self.is_paused = False
+        # How many texts are embedded at once.
+        self.threads = CORES
         self._cursor = (self.position, AFTER_EVERY_KEY)
         self._has_unflushed_points = self._is_damaged = False
         self.set_aside: dict[int, str] = {int(key): why for key, why in state.get("set_aside", {}).items()}
@@ -154,12 +162,31 @@ class VectorProjection:
             )"""
             return int(db.execute(waiting, (self.position, among_the_first)).fetchone()[0])
 
+    def latest(self, count: int, before: int | None) -> dict[int, bool]:
+        """The keys of the last new memories that wait, far from the next step, and whether the cache has each."""
+        with self._database.snapshot() as db:
+            rows = db.execute(_LATEST, (self.position + BATCH, before or AFTER_EVERY_KEY, count)).fetchall()
+        cached = self.cache.get([row["text_hash"] for row in rows])
+        return {key: hashed in cached for key, hashed in rows}
+
+    def take_in(self, keys: list[int], embeddings: Mapping[bytes, Embedding]) -> None:
+        """What was made elsewhere for some memories, unless their texts have been erased meanwhile."""
+        with self._database.snapshot() as db:
+            hashes = [row[0] for row in db.execute(_HASHES, (json.dumps(keys),))]
+        self.cache.put({each: embeddings[each] for each in hashes if each in embeddings})
+
+    def sketch(self, most: int) -> int:
+        with self._database.snapshot() as db:
+            return self.sketches.add(db, self.position, most)
+
     def step(self) -> bool:
         """Index the next changes. Tells whether more are waiting."""
         with self._writing:
             assert self._index
             self._cursor, has_more = self._write_changes(self._index, self._cursor)
             self.position = self._cursor[0] - has_more
+        if not has_more:
+            self.sketches.clear()
         return has_more
 
     def flush(self) -> None:
@@ -291,42 +318,36 @@ class VectorProjection:
                 self._is_damaged = True
                 raise
 
-    def embed_ahead(self, texts: Sequence[str]) -> None:
-        """Put a few texts in the cache before their turn, where ranking finds them."""
-        known = self.cache.get(list(map(text_hash, texts)))
-        self.cache.put({text_hash(text): self.embedder.embed(text) for text in texts if text_hash(text) not in known})
+    def embed_ahead(self, texts: Sequence[str], seconds: float = math.inf) -> None:
+        """Put a few texts in the cache before their turn, where ranking finds them. The first go first."""
+        self._embedded(texts, 1, seconds)
+
+    def _embedded(self, texts: Sequence[str], threads: int, seconds: float) -> dict[str, Embedding | Exception]:
+        """Those that the cache has, and as many others as there is time for."""
+        hashes = {text: text_hash(text) for text in texts}
+        known = self.cache.get(hashes.values())
+        fresh = self.embedder.embed_many([text for text in hashes if hashes[text] not in known], threads, seconds)
+        if made := {hashes[text]: each for text, each in fresh.items() if isinstance(each, Embedding)}:
+            self.cache.put(made)
+        return {text: known[key] for text, key in hashes.items() if key in known} | fresh
 
     def _embed(self, rows: Sequence[sqlite3.Row]) -> tuple[Sequence[sqlite3.Row], list[Point]]:
         """Make points for as many rows as there is time for."""
-        hashes = {row["key"]: text_hash(row["content"]) for row in rows if _is_searched(row)}
-        known = self.cache.get(hashes.values())
-        fresh: dict[bytes, Embedding] = {}
+        embedded = self._embedded([row["content"] for row in rows if _is_searched(row)], self.threads, STEP_SECONDS)
+        rows = list(takewhile(lambda row: not _is_searched(row) or row["content"] in embedded, rows))
         points: list[Point] = []
-        deadline = time.monotonic() + STEP_SECONDS
-        for number, row in enumerate(rows):
-            if number and time.monotonic() > deadline:
-                rows = rows[:number]
-                break
+        for row in rows:
             self.set_aside.pop(row["key"], None)
-            if not (key := hashes.get(row["key"])):
+            if not _is_searched(row):
                 continue
-            if key not in known and (embedding := self._embed_or_set_aside(row)):
-                known[key] = fresh[key] = embedding
-            if key in known:
+            if isinstance(embedding := embedded[row["content"]], Exception):
+                # If this fails as well, the fault is the model's, not the text's, and the batch is tried again later.
+                self.embedder.embed("a plain sentence")
+                self.set_aside[row["key"]] = describe(embedding)[:200]
+            else:
                 payload, first_id = payload_of(row), row["key"] * MOST_CHUNKS
-                points += [Point(first_id + chunk, vector, payload) for chunk, vector in enumerate(known[key].vectors)]
-        if fresh:
-            self.cache.put(fresh)
+                points += [Point(first_id + chunk, vector, payload) for chunk, vector in enumerate(embedding.vectors)]
         return rows, points
-
-    def _embed_or_set_aside(self, row: sqlite3.Row) -> Embedding | None:
-        try:
-            return self.embedder.embed(row["content"])
-        except Exception as error:
-            # If this fails as well, the fault is the model's, not the text's, and the batch is tried again later.
-            self.embedder.embed("a plain sentence")
-            self.set_aside[row["key"]] = describe(error)[:200]
-            return None
 
     def _save(self) -> None:
         self.folder.mkdir(exist_ok=True)

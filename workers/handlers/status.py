@@ -9,6 +9,7 @@ from mindbus.errors import MindbusError, NotAllowed
 from mindbus.families.status import (
     SWITCH_MODEL,
     DashboardLink,
+    JobStatus,
     OpenDashboard,
     ProjectionStatus,
     SetAside,
@@ -87,6 +88,8 @@ def status(
     with projector.using() as live:
         rows = _rows_status(live, head, projector.problem)
         report.projections = [rows, *(_vectors_status(live, each, rows, judge) for each in live.indexers)]
+        if not rows.problem and judge.is_far_behind:
+            report.jobs.append(JobStatus(name="corrections", step="events", done=judge.position, total=rows.position))
         if projector.embedder.spec.is_default and not rows.problem:
             report.warnings += _unreadable(call, live)
     if any(projection.problem for projection in report.projections):
@@ -128,7 +131,9 @@ def _vectors_status(live: Live, indexer: Indexer, rows: ProjectionStatus, judge:
     backlog = vectors.backlog()
     # Events that change no memory leave the vectors nothing to do.
     position = min(vectors.position, rows.position) if backlog else rows.position
-    position = min(position, judge.position) if not rows.problem and judge.backlog() else position
+    position = (
+        min(position, judge.position) if not rows.problem and judge.backlog() and not judge.is_far_behind else position
+    )
     set_aside = sorted(vectors.set_aside.copy().items(), reverse=True)
     return ProjectionStatus(
         name="vectors" if indexer is live.indexer else "vectors (earlier model)",

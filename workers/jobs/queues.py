@@ -22,6 +22,9 @@ PROGRESS_EVERY_SECONDS = 0.1
 # Long enough for a job that holds the interpreter for a while, as building an index does.
 PULSE_SECONDS = 60
 WORKER_ROLES = ("worker", "indexer", "dreamer")
+# A server starts no worker for this role, but makes use of those that are there.
+EMBEDDER = "embedder"
+_SHARED_QUEUES = {"dreamer": "dreams", EMBEDDER: "embedding"}
 
 
 class JobContext:
@@ -80,8 +83,8 @@ def job(work: Callable[..., Any]) -> Callable[..., dict[str, Any]]:
 
 
 def queue_of(role: str, home: Home, settings: Settings, connection: Redis) -> Queue:
-    """Workers on every host share the dreams. Other jobs work on a home's files, and need a worker with that home."""
-    name = "dreams" if role == "dreamer" else f"{home.identity()}-{role}"
+    """Workers on every host share the dreams and the embedding. Other jobs need a worker with this home's files."""
+    name = _SHARED_QUEUES.get(role) or f"{home.identity()}-{role}"
     return Queue(f"{settings.redis_prefix}-{name}", connection=connection, serializer=JSONSerializer)
 
 
@@ -97,7 +100,7 @@ def work(home: Home, settings: Settings, *, burst: bool, only: str | None = None
     url = redis_url(home, settings)
     with translated_errors(url), open_redis(url, timeout=None, decode=False) as connection:
         worker = Worker(
-            [queue_of(role, home, settings, connection) for role in WORKER_ROLES if only in (None, role)],
+            [queue_of(role, home, settings, connection) for role in (*WORKER_ROLES, EMBEDDER) if only in (None, role)],
             connection=connection,
             serializer=JSONSerializer,
             log_job_description=False,

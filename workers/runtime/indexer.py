@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from mindbus.errors import describe
 from mindbus.home import Home
+from mindbus.projections.vectors.embedder import CORES
 from mindbus.projections.vectors.projection import VectorProjection
 
 # A flush stalls the whole process for about 10 ms, so it waits for a lull, but not for ever.
@@ -18,6 +19,9 @@ LONGEST_RETRY_SECONDS = 30
 BURST_GAP_SECONDS, LULL_SECONDS, LONGEST_HOLD_BACK_SECONDS = 0.01, 0.03, 1
 # So many memories, or so much text, take several seconds to embed.
 BULK, BULK_CHARACTERS = 500, 100_000
+# Until no agent has searched or written for this long, embedding leaves a core to them.
+QUIET_SECONDS = 1
+SKETCHED_AT_ONCE, SKETCHING_SECONDS = 256, 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +44,7 @@ class Indexer:
         self._work, self._awaited, self._stopping = threading.Event(), threading.Event(), threading.Event()
         self._progress = threading.Condition()
         self._flushed_at = time.monotonic()
-        self._written_at = self._lull_at = 0.0
+        self._written_at = self._searched_at = self._lull_at = 0.0
         self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
 
     @property
@@ -71,6 +75,12 @@ class Indexer:
         before, self._written_at = self._written_at, time.monotonic()
         if self._written_at - before < BURST_GAP_SECONDS:
             self._lull_at = self._written_at + LULL_SECONDS
+
+    def note_search(self) -> None:
+        self._searched_at = time.monotonic()
+
+    def was_searched_within(self, seconds: float) -> bool:
+        return time.monotonic() - self._searched_at < seconds
 
     def start(self) -> None:
         self._thread.start()
@@ -122,6 +132,8 @@ class Indexer:
         # Qdrant Edge writes through memory maps, where a full disk is a crash rather than an error.
         self._home.require_free_space()
         self.vectors.open()
+        is_quiet = time.monotonic() - max(self._searched_at, self._written_at) > QUIET_SECONDS
+        self.vectors.threads = CORES if is_quiet else max(CORES - 1, 1)
         has_more = self.vectors.step()
         self._is_far_behind = has_more and (
             self.is_in_bulk
@@ -129,6 +141,8 @@ class Indexer:
             or self.vectors.characters_waiting(BULK) > BULK_CHARACTERS
         )
         self._report(None)
+        if has_more:
+            self._sketch()
         if not has_more and self._on_first_catch_up:
             self._flush()
             self._on_first_catch_up()
@@ -143,6 +157,12 @@ class Indexer:
         if not self.vectors.needs_flush:
             self._flushed_at = time.monotonic()
         self._hold_back()
+
+    def _sketch(self) -> None:
+        self.vectors.embedder.keep_words()
+        deadline = time.monotonic() + SKETCHING_SECONDS
+        while self.vectors.sketch(SKETCHED_AT_ONCE) == SKETCHED_AT_ONCE and time.monotonic() < deadline:
+            pass
 
     def _hold_back(self) -> None:
         deadline = time.monotonic() + LONGEST_HOLD_BACK_SECONDS

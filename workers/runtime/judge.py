@@ -35,7 +35,7 @@ class Judge:
         self._projector, self._clock, self._turns = projector, clock, turns
         self._file, self._log_id = projector.home.judged, projector.log.identify()
         self._working, self._stopping = threading.Lock(), threading.Event()
-        self._guessed_at = 0
+        self._guessed_at = self._load_end = 0
         self.position = self._saved = projector.log.head().position
         try:
             log_id, position = self._file.read_text(encoding="ascii").split()
@@ -56,7 +56,7 @@ class Judge:
         through, deadline = self._embedded(), time.monotonic() + seconds
         # A failure is left for the worker to report.
         with suppress(MindbusError):
-            if self.position < through and self.backlog() < MOST_AWAITED:
+            if self.position < through and not self.is_far_behind:
                 while self.position < through and (left := deadline - time.monotonic()) > 0 and self._step(left):
                     pass
         return self._guessed_at > self._projector.live.database.checkpoint.position
@@ -65,6 +65,12 @@ class Judge:
         with self._projector.using() as live, live.view(OWNER, self._clock()) as view:
             written = f"(SELECT 1 {_WRITTEN} LIMIT {MOST_AWAITED})"
             return view.count(written, after=self.position, through=self._embedded())
+
+    @property
+    def is_far_behind(self) -> bool:
+        """From a load until it has been gone through. That is a job, which neither a read nor `lag` waits for."""
+        self._load_end = self._embedded() if self.backlog() >= MOST_AWAITED else self._load_end
+        return self.position < self._load_end
 
     def reconsider(self) -> None:
         with self._working:
@@ -123,15 +129,21 @@ class Judge:
             self._guessed_at = call.commit(guess, texts, chances).position or 0
         return int(written[-1][0]) if len(written) == NOTES_A_STEP else through
 
+    def _work_a_while(self) -> None:
+        """Embedding a load comes first. While agents search, there is one step at each look."""
+        indexer = self._projector.live.indexer
+        while self.position < self._embedded() and not (indexer.is_in_a_burst or indexer.is_in_bulk):
+            with self._turns.taking(is_bulk=True):
+                has_stepped = self._step(LOOK_EVERY_SECONDS)
+            if not has_stepped or indexer.was_searched_within(LOOK_EVERY_SECONDS):
+                return
+
     def _watch(self) -> None:
         while not self._stopping.wait(LOOK_EVERY_SECONDS):
             try:
                 # An outage is reported by the projections.
                 with suppress(MindbusError):
-                    while self.position < self._embedded() and not self._projector.live.indexer.is_in_a_burst:
-                        with self._turns.taking(is_bulk=True):
-                            if not self._step(LOOK_EVERY_SECONDS):
-                                break
+                    self._work_a_while()
                 if self.position != self._saved and not self._stopping.is_set():
                     self._save()
             except Exception:

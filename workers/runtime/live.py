@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import zip_longest
 
 from mindbus.core.events import Record
-from mindbus.families.memories import MemoryEvent
+from mindbus.families.memories import MemoryEvent, MemoryStored
 from mindbus.home import Home
 from mindbus.log.event_log import EventLog
 from mindbus.projections.generations.generation import Generation
@@ -58,6 +58,9 @@ class Live:
         self.recent: deque[Record] = deque(maxlen=RECENT_EVENTS)
         # By agent, the memories of its latest writes that were no part of a load, which need not queue behind one.
         self._written_singly: dict[str, deque[str]] = {}
+        # Positions on this host: of the last change to a memory, of the end of a burst, and of each agent's last load.
+        self.last_written = self.burst_end = 0
+        self.last_loaded: dict[str, int] = {}
         # What is known never to change again, to spare each write a look-up.
         self.agents_seen: set[str] = set()
         self.repositories: set[tuple[str, str | None]] = set()
@@ -99,6 +102,9 @@ class Live:
         self.recent.extend(records)
         if written := [each.event.id for each in records if isinstance(each.event, MemoryEvent)]:
             self.indexer.note_write()
+            self.last_written = records[-1].position
+        if sum(isinstance(each.event, MemoryStored) for each in records) > 1:
+            self.last_loaded[records[0].agent] = self.last_written
         if written and len(records) <= EVENTS_OF_A_SINGLE_WRITE:
             own = self._written_singly.pop(records[0].agent, None) or deque(maxlen=SINGLE_WRITES)
             own.extend(written)

@@ -1,7 +1,6 @@
 """What every search does: wait for the vectors, rank, and record the access."""
 
 import logging
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
@@ -12,7 +11,7 @@ from mindbus.errors import describe
 from mindbus.families.memories import Memory
 from mindbus.families.recall import Hit, Hits, MemoriesAccessed, Recall
 from mindbus.families.status import SWITCH_MODEL
-from mindbus.projections.families import dreams, traits, watches
+from mindbus.projections.families import traits, watches
 from mindbus.projections.indexes.selection import Selection
 from mindbus.projections.reads import lookup
 from mindbus.projections.search import small_talk
@@ -25,20 +24,13 @@ from mindbus.projections.vectors.projection import VectorProjection
 from mindbus.settings import Settings
 from mindbus.workers.rules.deciding import visible_key
 from mindbus.workers.runtime.call import Call
-from mindbus.workers.runtime.indexer import Indexer
 from mindbus.workers.runtime.judge import Judge
-from mindbus.workers.runtime.live import Live
 from mindbus.workers.runtime.pacing import Turns
 from mindbus.workers.runtime.projector import Projector
+from mindbus.workers.runtime.readiness import HOPELESS_BACKLOG, Readiness, get_ready
 from mindbus.workers.runtime.tier import Tier
 
-# A backlog longer than this will not be embedded within the patience, so recall does not wait for it.
-HOPELESS_BACKLOG = 5000
-SHORT_BACKLOG = 16
 SETTLING_SECONDS = 30
-LONGEST_AHEAD = 1000
-LOOK_EVERY_SECONDS = 0.05
-MOST_AHEAD, MOST_AHEAD_CHARACTERS = 100, 20_000
 # For searches that take no min_score: below this a memory has nothing to do with the query.
 LEAST_SCORE = 0.2
 LIKELY = 0.5
@@ -60,10 +52,6 @@ def record_returned(call: Call, memories: Sequence[Memory]) -> None:
         call.record(MemoriesAccessed(ids=[memory.id for memory in memories], how="recalled"))
 
 
-def _is_answered(ranked: Sequence[Ranked]) -> bool:
-    return bool(ranked) and ranked[0].score >= LIKELY
-
-
 class Search:
     """One call's searches. `patience` is how long each waits for the model and for new memories' vectors."""
 
@@ -83,8 +71,6 @@ class Search:
         self.patience = settings.vector_wait_seconds
         # Whether some memories, or all, were searched by keywords only.
         self.lacked_vectors = False
-        # Memories that were embedded ahead of their turn, but that the vector index cannot find yet.
-        self._ahead: list[int] = []
         self._wording: Wording | None = None
 
     def __call__(
@@ -96,14 +82,23 @@ class Search:
         wording = Wording(request.query, call.now(), call.caller.utc_offset)
         wording.start_embedding(self._projector.embedder)
         reranker = self._reranker_when_ready()
-        with self.with_vectors(self._turns.taking()) as (view, vectors):
-            context = [visible_key(view, memory_id) for memory_id in request.context_ids]
-            self._wording = wording = wording.without_projects(view)
-            ranker = Ranker(view, settings, wording, vectors, reranker, self._ahead)
-            ranked = self._rank(ranker, request, selection or Selection.of(request), context)
-            if not _is_answered(ranked):
-                self._suggest_a_model(view, wording)
-            described = lookup.describe(view, [each.key for each in ranked])
+        for may_hurry in (True, False):
+            with self._when_ready(may_hurry, self._turns.taking()) as (view, ready):
+                context = [visible_key(view, memory_id) for memory_id in request.context_ids]
+                self._wording = wording.without_projects(view)
+                ranker = Ranker(
+                    view, settings, self._wording, ready.vectors, reranker, ready.ahead, ready.embedding_seconds
+                )
+                ranked = self._rank(ranker, request, selection or Selection.of(request), context)
+                is_answered = bool(ranked) and ranked[0].score >= LIKELY
+                # A late answer is better than none.
+                if ready.has_hurried and not is_answered:
+                    continue
+                self._do_without_vectors(ready.warning)
+                if not is_answered:
+                    self._suggest_a_model(view, self._wording)
+                described = lookup.describe(view, [each.key for each in ranked])
+                break
         return [Hit(**fields | vars(each)) for each, fields in zip(ranked, described, strict=True)]
 
     def odds_of_small_talk(self) -> float | None:
@@ -111,20 +106,23 @@ class Search:
         return small_talk.log_odds(self._wording, self._projector.embedder) if self._wording else None
 
     @contextmanager
-    def with_vectors(
-        self, turn: AbstractContextManager[None] | None = None
-    ) -> Iterator[tuple[View, VectorProjection | None]]:
+    def with_vectors(self) -> Iterator[tuple[View, VectorProjection | None]]:
         """A view that has caught up, and the vectors if they can be searched."""
+        with self._when_ready(False, nullcontext()) as (view, ready):
+            self._do_without_vectors(ready.warning)
+            yield view, ready.vectors
+
+    @contextmanager
+    def _when_ready(self, may_hurry: bool, turn: AbstractContextManager[None]) -> Iterator[tuple[View, Readiness]]:
+        call = self._call
         self._tier.settle(self.patience)
-        with self._call.caught_up() as live, live.answering_indexer() as indexer:
-            vectors = self._vectors_when_ready(live, indexer)
-            if not indexer.is_in_bulk and self._judge.catch_up(self.patience):
-                with self._call.caught_up():
-                    pass
+        with call.caught_up() as live, live.answering_indexer() as indexer:
+            live.indexer.note_search()
+            ready = get_ready(call, live, indexer, self._judge, self.patience, may_hurry)
             # The turn comes first: snapshots that always overlap would let SQLite's journal grow without end.
-            with turn or nullcontext(), live.view(self._call.agent, self._call.now(), self._call.caller.as_of) as view:
-                view.tree = lambda: self._call.tree
-                yield view, vectors
+            with turn, live.view(call.agent, call.now(), call.caller.as_of) as view:
+                view.tree = lambda: call.tree
+                yield view, ready
 
     def settle(self) -> None:
         """Wait for what is appended after writes, so that the log of a store that nobody uses stands still."""
@@ -160,56 +158,13 @@ class Search:
         elif is_foreign(wording.text):
             self._call.warn(f"The query is not in English, which is all that the model reads. {SWITCH_MODEL}")
 
-    def _do_without_vectors(self, warning: str) -> None:
-        self.lacked_vectors = True
-        self._call.warn(warning)
+    def _do_without_vectors(self, warning: str | None) -> None:
+        if warning:
+            self.lacked_vectors = True
+            self._call.warn(warning)
 
     def _reranker_when_ready(self) -> Reranker | None:
         if self._reranker and not self._reranker.wait_until_loaded(self.patience):
             self._call.warn(f"Ranked without {self._reranker.name}: {self._reranker.problem}.")
             return None
         return self._reranker
-
-    def _vectors_when_ready(self, live: Live, indexer: Indexer) -> VectorProjection | None:
-        vectors = indexer.vectors
-        with live.view(self._call.agent, self._call.now()) as view:
-            needed = lookup.last_awaited_change(view, vectors.position)
-        if indexer.wait_for(needed, 0):
-            return vectors
-        # The model is always waited for.
-        awaited = needed if vectors.backlog(HOPELESS_BACKLOG) < HOPELESS_BACKLOG else 0
-        deadline = time.monotonic() + self.patience
-        while not self._goes_ahead(live, indexer) and not indexer.wait_for(awaited, LOOK_EVERY_SECONDS):
-            if time.monotonic() > deadline or indexer.is_held_up:
-                break
-        if indexer.wait_for(needed, 0):
-            return vectors
-        if not vectors.is_searchable:
-            self._do_without_vectors(f"Searched by keywords only: {indexer.problem or 'the model is still loading.'}")
-            return None
-        with live.view(self._call.agent, self._call.now()) as view:
-            waiting = lookup.count_of_changes(view, vectors.position, HOPELESS_BACKLOG)
-        count = f"{waiting:,} or more" if waiting == HOPELESS_BACKLOG else f"{waiting - len(self._ahead):,}"
-        if waiting > len(self._ahead):
-            self._do_without_vectors(
-                f"{count} recent memories are not embedded yet, and were searched by keywords only."
-            )
-        return vectors
-
-    def _goes_ahead(self, live: Live, indexer: Indexer) -> bool:
-        """Another agent's long load, or a dream, must not hold this one up. Its own and single writes go first."""
-        vectors = indexer.vectors
-        if not vectors.is_searchable:
-            return False
-        with live.view(self._call.agent, self._call.now()) as view:
-            is_dreaming = vectors.backlog(SHORT_BACKLOG) == SHORT_BACKLOG and dreams.is_running(view)
-            if not (indexer.is_in_bulk or is_dreaming or vectors.is_paused):
-                return False
-            own = lookup.own_changes(view, vectors.position, MOST_AHEAD + 1)
-            latest = lookup.changed_among(view, live.written_singly(), vectors.position)
-        if len(own) > MOST_AHEAD or sum(map(len, own.values())) > MOST_AHEAD_CHARACTERS:
-            return False
-        ahead = own | {key: text for key, text in latest.items() if len(text) <= LONGEST_AHEAD}
-        vectors.embed_ahead(list(ahead.values()))
-        self._ahead = list(ahead)
-        return True

@@ -27,6 +27,7 @@ from mindbus.workers.runtime.rates import Rates
 from mindbus.workers.runtime.searching import Search
 from mindbus.workers.runtime.tier import Tier
 from mindbus.workers.upkeep.archivist import Archivist
+from mindbus.workers.upkeep.delegating import Delegator
 from mindbus.workers.upkeep.reaping import Reaper
 from mindbus.workers.upkeep.rebuilding import Upkeep
 from mindbus.workers.upkeep.spool import Spool
@@ -65,6 +66,7 @@ class Service:
         self.tier, self.judge = Tier(), self.judge_of_notes(self.projector, clock, self.turns)
         self.projector.observers.append(self.tier.observe)
         self.projector.admit = Rates(clock).admit if settings.rate_limits else self.projector.admit
+        self.delegator = Delegator(settings, self.projector)
         self.scribe = Scribe(home, self.turns)
         self.spool = Spool(home, self.dispatcher)
         self._parts: dict[type, object] = {
@@ -94,9 +96,11 @@ class Service:
         self.upkeep.start()
         self.reaper.start()
         self.judge.start()
+        self.delegator.start()
 
     def close(self) -> None:
         for part in (
+            self.delegator,
             self.scribe,
             self.tier,
             self.judge,
