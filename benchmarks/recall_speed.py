@@ -31,6 +31,14 @@ def distinct_memories(sets: list[datasets.Dataset]) -> Iterator[dict]:
                 yield {"content": content, "thread": thread, "occurred_at": memory.get("occurred_at")}
 
 
+def unrepeated_memories(sets: list[datasets.Dataset]) -> Iterator[dict]:
+    seen: set[str] = set()
+    for memory in distinct_memories(sets):
+        if (text := memory["content"].strip()) not in seen:
+            seen.add(text)
+            yield memory | {"content": text}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="*", type=Path)

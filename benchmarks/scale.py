@@ -16,7 +16,7 @@ import qdrant_edge as edge
 
 from benchmarks import datasets, operations
 from benchmarks.crowd import crowd
-from benchmarks.recall_speed import distinct_memories
+from benchmarks.recall_speed import unrepeated_memories
 from benchmarks.support import milliseconds, print_table, scratch_home, wait_until_indexed, wait_until_quiet
 from mindbus import Client, connect
 from mindbus.client.processes import stop_processes
@@ -110,10 +110,7 @@ def main() -> None:
     arguments = parser.parse_args()
     sets = [each for each in datasets.load(arguments.data) if each.family == "locomo"]
     queries = [question["query"] for each in sets for question in each.questions]
-    seen: set[str] = set()
-    memories = (
-        each for each in distinct_memories(sets) if each["content"] not in seen and not seen.add(each["content"])
-    )
+    memories = unrepeated_memories(sets)
     embedder = Embedder(ModelSpec.of(Settings(), Path()), Settings().cache_dir)
     embedder.load()
     sizes, figures, tours = [arguments.memories // 10, arguments.memories], [], []

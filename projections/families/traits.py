@@ -16,6 +16,7 @@ from mindbus.projections.text.languages import is_foreign
 from mindbus.projections.text.periods import periods_in
 from mindbus.projections.text.resemblance import COMPARED_CHARACTERS, gist_of, statement_of
 from mindbus.projections.text.terms import FUNCTION_WORDS, normalise, text_hash
+from mindbus.projections.text.turns import counts_in_a_turn
 
 # A sitting is a run of memories in one thread without a pause this long. Only within one are neighbours related.
 LONGEST_PAUSE = 3 * HOUR
@@ -30,7 +31,7 @@ table(
     """memory INTEGER PRIMARY KEY, previous INTEGER, following INTEGER, sitting INTEGER NOT NULL,
     text_hash BLOB, words INTEGER, asks INTEGER, subject TEXT, periods TEXT,
     topic_hash TEXT, numbers_hash TEXT, is_negated INTEGER, has_validity INTEGER, gist_hash BLOB,
-    is_foreign INTEGER, topic TEXT""",
+    is_foreign INTEGER, turn BLOB, topic TEXT""",
     "(memory) WHERE is_foreign",
     "(topic_hash)",
     "(gist_hash)",
@@ -39,7 +40,7 @@ table(
 table("thread_ends", "thread TEXT PRIMARY KEY, memory INTEGER NOT NULL, sitting INTEGER NOT NULL, at INTEGER NOT NULL")
 
 _TEXT_COLUMNS = """text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated, has_validity,
-    gist_hash, is_foreign, topic"""
+    gist_hash, is_foreign, turn, topic"""
 _TOPIC_OF = f"SELECT key, topic FROM memories JOIN traits ON memory = key WHERE key = ? AND kind IN {STATEMENT_KINDS}"
 
 
@@ -107,6 +108,7 @@ def _text_traits(content: str, occurred_at: int, details: dict[str, Any] | None)
         has_validity,
         text_hash(gist_of(content)),
         is_foreign(opening),
+        counts_in_a_turn(opening),
         " ".join(statement.topic),
     )
 

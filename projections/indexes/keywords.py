@@ -9,6 +9,7 @@ from base64 import b32encode
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2s
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -144,6 +145,10 @@ class Postings:
             if len(found) >= limit:
                 break
         return found[:limit]
+
+    def first(self, limit: int) -> list[int]:
+        """As `best`, among all memories. The caller checks who may see them."""
+        return list(islice(chain.from_iterable(run[:limit].tolist() for run in self._runs()), limit))
 
     def _runs(self) -> Iterator[Keys]:
         """All holders in order, a run at a time. The best hold a rare term, so a common one's are seldom weighed."""

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from mindbus.projections.store.view import View
 
 LONGEST_CHAIN = 50
-_LAST_SAID = "(SELECT max(at) FROM occurrences WHERE occurrences.memory = {0}.key), {0}.key"
-_RIVALS = f"""SELECT m.key, n.key FROM json_each(:keys) wanted
-    CROSS JOIN rivals ON rivals.memory = wanted.value AND NOT cleared
-    CROSS JOIN memories m ON m.key = rivals.memory CROSS JOIN visible n ON n.key = other
-    WHERE (({_LAST_SAID.format("n")}) > ({_LAST_SAID.format("m")})) = :is_later ORDER BY {_LAST_SAID.format("n")}"""
+_LAST_SAID = "(SELECT max(at) FROM occurrences WHERE occurrences.memory = {})"
+_RIVALS = f"""SELECT {_LAST_SAID.format("other")}, other, {_LAST_SAID.format("rivals.memory")}, rivals.memory, branch
+    FROM json_each(:keys) wanted CROSS JOIN rivals ON rivals.memory = wanted.value AND NOT cleared
+    CROSS JOIN visible n ON n.key = other LEFT JOIN origins ON origins.memory = other"""
 _SUCCESSORS = """SELECT old, new FROM json_each(:keys) wanted CROSS JOIN supersessions ON old = wanted.value
     CROSS JOIN visible n ON n.key = new ORDER BY new"""
 _OF_THIS_PROJECT = """SELECT origins.*, kind FROM json_each(:keys) wanted CROSS JOIN origins ON memory = wanted.value
@@ -21,21 +20,35 @@ _OF_THIS_PROJECT = """SELECT origins.*, kind FROM json_each(:keys) wanted CROSS 
 
 def later_rivals(view: View, keys: Sequence[int]) -> dict[int, list[int]]:
     """For each memory that has any, the latest last. One from work that the viewer lacks is none."""
-    pairs = view.rows(_RIVALS, keys=list(keys), is_later=True)
-    tree, origins = (view.tree(), _origins(view, [row[1] for row in pairs])) if pairs else (None, {})
-    found = defaultdict(list)
-    for old, new in pairs:
-        if not (tree and new in origins and tree.lacks(origins[new])):
-            found[old].append(new)
-    return found
+    return {key: later for key, (_, later) in _rivals(view, keys).items() if later}
 
 
-def forerunners(view: View, key: int) -> list[int]:
-    """What a memory seems to have outdated, one before another."""
-    chain = [key]
-    while len(chain) <= LONGEST_CHAIN and (rows := view.rows(_RIVALS, keys=chain[-1:], is_later=False)):
-        chain.append(rows[-1][1])
-    return chain[1:]
+def forerunners(view: View, keys: Sequence[int]) -> dict[int, list[int]]:
+    """What each memory seems to have outdated, one before another."""
+    chains = growing = {key: [key] for key in keys}
+    for _ in range(LONGEST_CHAIN):
+        rivals = _rivals(view, [chain[-1] for chain in growing.values()])
+        if not (growing := {key: chain for key, chain in growing.items() if rivals[chain[-1]][0]}):
+            break
+        for chain in growing.values():
+            chain.append(rivals[chain[-1]][0][-1])
+    return {key: chain[1:] for key, chain in chains.items()}
+
+
+def _rivals(view: View, keys: Sequence[int]) -> dict[int, tuple[list[int], list[int]]]:
+    """The earlier and the later ones, each in the order in which they were last said."""
+    known = view.rivals
+    if wanted := list(set(keys) - known.keys()):
+        rows = sorted(map(tuple, view.rows(_RIVALS, keys=wanted)))
+        tree = view.tree() if rows else None
+        elsewhere = [other for _, other, _, _, branch in rows if tree and branch not in (None, tree.branch)]
+        lacked = {key for key, origin in _origins(view, elsewhere).items() if tree and tree.lacks(origin)}
+        known |= {key: ([], []) for key in wanted}
+        for its_time, other, time, key, _ in rows:
+            is_later = (its_time, other) > (time, key)
+            if not (is_later and other in lacked):
+                known[key][is_later].append(other)
+    return {key: known[key] for key in keys}
 
 
 def chains(view: View, keys: Sequence[int]) -> dict[int, list[int]]:
@@ -76,6 +89,6 @@ def drifts(view: View, keys: Sequence[int], *, or_branch: bool = True) -> dict[i
 
 def _origins(view: View, keys: Sequence[int]) -> dict[int, sqlite3.Row]:
     """Of those that were written in the viewer's project."""
-    tree = view.tree()
-    rows = view.rows(_OF_THIS_PROJECT, keys=list(keys), here=tree.repository) if tree and keys else []
+    tree = view.tree() if keys else None
+    rows = view.rows(_OF_THIS_PROJECT, keys=list(keys), here=tree.repository) if tree else []
     return {row["memory"]: row for row in rows}

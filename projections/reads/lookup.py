@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
+from pydantic_core import from_json
+
 from mindbus.core.replies import Listing, Model
 from mindbus.core.times import from_millis
 from mindbus.families.memories import UNSEARCHED_KINDS, Memory, visibility_of
@@ -103,16 +105,27 @@ def describe(view: View, keys: Sequence[int]) -> list[dict[str, Any]]:
     latest = {key: chain[-1] for key, chain in freshness.chains(view, rivalled).items()} if rivalled else {}
     ids, drifts = ids_of(view, list(latest.values())) if latest else {}, freshness.drifts(view, keys)
     return [
-        dict(row)
+        _fields_of(dict(zip(row.keys(), row, strict=True)), view.now)
         | {"outdated_by": ids.get(latest.get(row["key"], 0)), "drift": drifts.get(row["key"])}
-        | {"tags": json.loads(row["tags"]), "visibility": visibility_of(row["audience"]), "agent_id": row["author"]}
-        | {"concepts": json.loads(row["concepts"]), "source": row["source"] and json.loads(row["source"])}
-        | {"details": (details := json.loads(row["details"] or "{}")), "conversation": details.get("conversation")}
-        | {"record": None if row["successes"] is None else track_record(row["successes"], row["failures"])}
-        | {"layer": layer_of(row, view.now)}
-        | {name: from_millis(row[name]) for name in ("occurred_at", "created_at", "updated_at")}
         for row in rows
     ]
+
+
+def _fields_of(row: dict[str, Any], now: int) -> dict[str, Any]:
+    details = json.loads(row["details"]) if row["details"] else {}
+    conversation = details.get("conversation")
+    return row | {
+        "tags": from_json(row["tags"]),
+        "concepts": from_json(row["concepts"]),
+        "source": row["source"] and json.loads(row["source"]),
+        "visibility": visibility_of(row["audience"]),
+        "agent_id": row["author"],
+        "details": details,
+        "conversation": conversation if isinstance(conversation, str) else None,
+        "record": None if row["successes"] is None else track_record(row["successes"], row["failures"]),
+        "layer": layer_of(row, now),
+        **{name: from_millis(row[name]) for name in ("occurred_at", "created_at", "updated_at")},
+    }
 
 
 def last_awaited_change(view: View, after: int) -> int:

@@ -31,9 +31,7 @@ def embed_the_likeliest(
         pool.column("key"),
         pool.query.postings,
     )
-    promise = FOR_KEYWORDS * postings.weights @ postings.held_by(keys) + [
-        near.get(key, 0) for key in pool.values("key")
-    ]
+    promise = FOR_KEYWORDS * postings.weights @ postings.held_by(keys) + [near.get(key, 0) for key in pool.keys]
     waiting = [int(keys[place]) for place in np.argsort(-promise) if pool.rows[place]["text_hash"] not in cached]
     texts = lookup.contents(view, waiting[:CANDIDATES])
     vectors.embed_ahead([text for text in texts if len(text) <= LONGEST_EMBEDDED], seconds)

@@ -1,23 +1,25 @@
 """Which of a recall's results are at odds with each other."""
 
-import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import combinations, groupby
 from operator import itemgetter
 
 from mindbus.projections.families import links
-from mindbus.projections.store.view import View
+from mindbus.projections.store.view import AMONG_KEYS, View
 
 MOST_COMPARED = 20
 
 
-def contradictions_among(view: View, rows: Sequence[sqlite3.Row]) -> dict[int, list[str]]:
+def contradictions_among(view: View, keys: list[int]) -> dict[int, list[str]]:
     """Memories are at odds if a link says so, or if they have the same words but for a negation or a number.
 
     The words do not count once an agent has said that both are true.
     """
-    linked = links.contradicting(view, [row["key"] for row in rows])
+    rows = view.rows(
+        f"SELECT m.key, m.id, topic_hash, numbers_hash, is_negated FROM {AMONG_KEYS} JOIN traits ON memory = m.key",
+        keys=keys,
+    )
+    linked = links.contradicting(view, keys)
     pairs = set(linked)
     for _, alike in groupby(sorted(rows, key=itemgetter("topic_hash")), itemgetter("topic_hash")):
         for one, other in combinations(list(alike)[:MOST_COMPARED], 2):

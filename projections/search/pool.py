@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,16 @@ CHUNKS_COMPARED = 6
 _IS_EVIDENCE = f"""(kind IN {EVIDENCE_KINDS}
     OR kind = 'error' AND (SELECT captured FROM origins WHERE memory = m.key) IS 1
     OR kind = 'solution' AND (SELECT json_extract(details, '$.automatic') FROM texts WHERE memory = m.key) IS 1)"""
+_ROWS = f"""SELECT m.key, author, occurred_at, kind, status, successes, failures, previous, following, sitting,
+        text_hash, words, asks, subject, periods, has_validity, turn,
+        {{eligible}} AS eligible, {IS_SUPERSEDED} AS is_superseded,
+        kind = 'episode' AND (SELECT captured FROM origins WHERE memory = m.key) IS 1 AS is_title,
+        kind != 'note' AND {_IS_EVIDENCE} AS is_evidence,
+        CASE WHEN kind != 'note' AND kind IN ('exchange', 'error', 'solution') THEN (
+            SELECT json_extract(details, '$.conversation', '$.is_summary') FROM texts WHERE memory = m.key
+        ) END AS told_in,
+        EXISTS (SELECT 1 FROM rivals WHERE rivals.memory = m.key) AS has_rivals
+    FROM {AMONG_KEYS} CROSS JOIN traits ON traits.memory = m.key LEFT JOIN outcomes ON outcomes.memory = m.key"""
 
 
 class Pool:
@@ -33,6 +44,7 @@ class Pool:
         self._view, self._selection, self._vectors = view, selection, vectors
         self.rows: list[sqlite3.Row] = []
         self._values: dict[str, list[Any]] = defaultdict(list)
+        self.keys: list[int] = self._values["key"]
         self._columns: dict[str, NDArray[np.int64]] = {}
         self.place: dict[int, int] = {}
         self.held = np.zeros((len(query.postings.terms), 0), bool)
@@ -57,12 +69,18 @@ class Pool:
     def column(self, name: str) -> NDArray[np.int64]:
         """With -1 for null."""
         if name not in self._columns:
-            self._columns[name] = np.array([-1 if each is None else each for each in self._values[name]], np.int64)
+            values = self._values[name]
+            values = [-1 if each is None else each for each in values] if None in values else values
+            self._columns[name] = np.array(values, np.int64)
         return self._columns[name]
 
     def places(self, name: str) -> NDArray[np.int64]:
         """Where the memory that each row's column names stands in the pool, or -1."""
         return np.array([self.place.get(key, -1) for key in self._values[name]], np.int64)
+
+    def vectors_of(self, places: NDArray[np.intp]) -> Floats:
+        """Of embedded memories, each by its first passage."""
+        return np.asarray(np.concatenate(self._first_chunks)[(np.cumsum(self.is_embedded) - 1)[places]])
 
     def typicality(self) -> Floats:
         """How alike each memory is to the others here, beyond what is usual among them."""
@@ -79,7 +97,7 @@ class Pool:
                 result[places[alike]] = nearness - nearness.mean()
         return result
 
-    def add(self, keys: Iterable[int | None]) -> None:
+    def add(self, keys: Iterable[int | None], *, only_eligible: bool = False) -> None:
         """A memory that fails the caller's filters may lend context, but is not `selected`. Follow with `compare`.
 
         One that fails only for being superseded is still `eligible`.
@@ -87,33 +105,32 @@ class Pool:
         wanted = [key for key in dict.fromkeys(keys) if key is not None and key not in self.place]
         if not wanted:
             return
-        rows = self._view.rows(
-            f"""SELECT m.key, m.id, author, project, occurred_at, kind, status, successes, failures, previous,
-                following, sitting, text_hash, words, asks, subject, periods, topic_hash, numbers_hash, is_negated,
-                has_validity, {self._selection.or_superseded.sql} AS eligible, {IS_SUPERSEDED} AS is_superseded,
-                kind = 'episode' AND (SELECT captured FROM origins WHERE memory = m.key) IS 1 AS is_title,
-                {_IS_EVIDENCE} AS is_evidence,
-                CASE WHEN kind IN ('exchange', 'error', 'solution') THEN (
-                    SELECT json_extract(details, '$.conversation', '$.is_summary') FROM texts WHERE memory = m.key
-                ) END AS told_in,
-                EXISTS (SELECT 1 FROM rivals WHERE rivals.memory = m.key) AS has_rivals
-            FROM {AMONG_KEYS}
-            CROSS JOIN traits ON traits.memory = m.key LEFT JOIN outcomes ON outcomes.memory = m.key""",
-            keys=wanted,
-            **self._selection.values,
-        )
-        if rows:
-            for name, values in zip(rows[0].keys(), zip(*rows, strict=True), strict=True):
-                self._values[name] += values
+        query = _ROWS.format(eligible=self._selection.or_superseded.sql) + " WHERE eligible" * only_eligible
+        if not (rows := self._view.rows(query, keys=wanted, **self._selection.values)):
+            return
+        added = dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))
         hides = not self._selection.include_superseded
-        self._values["selected"] += [row["eligible"] and not (hides and row["is_superseded"]) for row in rows]
-        self.place |= {row[0]: place for place, row in enumerate(rows, len(self.rows))}
+        flags = zip(added["eligible"], added["is_superseded"], strict=True)
+        added["selected"] = tuple(is_eligible and not (hides and is_superseded) for is_eligible, is_superseded in flags)
+        for name, values in added.items():
+            self._values[name] += values
+        self.place.update(zip(added["key"], count(len(self.rows))))
         self.rows += rows
         self._columns.clear()
 
+    def add_first(self, keys: Sequence[int], limit: int) -> bool:
+        """Add the first eligible ones of some keys that nobody has checked. Tells whether there were enough."""
+        taken = limit
+        self.add(keys[:limit], only_eligible=True)
+        while (missing := limit - sum(key in self.place for key in keys[:taken])) and taken < len(keys):
+            self.add(keys[taken : taken + missing], only_eligible=True)
+            taken += missing
+        return not missing
+
     def compare(self) -> None:
         """Work out how well the memories added since the last time match."""
-        done = len(self.cosines)
+        if (done := len(self.cosines)) == len(self) > 0:
+            return
         self.held = np.hstack([self.held, self.query.postings.held_by(self.column("key")[done:])])
         hashes = self._values["text_hash"][done:]
         cached = self._vectors.cache.get_for_recall(hashes) if self._vectors else {}
@@ -126,7 +143,7 @@ class Pool:
             embeddings = [cached[each] for each in hashes if each in cached]
             chunks = np.concatenate([each.vectors for each in embeddings])
             by_chunk = chunks @ self.meaning.vector
-            starts = _starts([len(each.vectors) for each in embeddings])
+            starts = _starts([len(each.vectors) for each in embeddings]).tolist()
             self._first_chunks.append(chunks[starts])
             cosines[is_embedded] = traits.scale_cosines(np.maximum.reduceat(by_chunk, starts))
             bits = [_tokens_to_compare(each, by_chunk, start) for each, start in zip(embeddings, starts, strict=True)]
@@ -143,7 +160,7 @@ class Pool:
 
 
 def _starts(lengths: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.asarray(np.cumsum(lengths) - lengths)
+    return np.cumsum(lengths := np.asarray(lengths)) - lengths
 
 
 def _tokens_to_compare(embedding: Embedding, cosines: Floats, start: int) -> Bits:

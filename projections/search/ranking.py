@@ -19,6 +19,7 @@ from mindbus.projections.search.contradictions import contradictions_among
 from mindbus.projections.search.pool import Pool
 from mindbus.projections.search.query import Query, Wording, narrowed
 from mindbus.projections.search.reranker import Reranker
+from mindbus.projections.search.second_look import second_look
 from mindbus.projections.search.signals import Points, Signals
 from mindbus.projections.search.spreading import Arrival, spread
 from mindbus.projections.search.succession import Succession, lent_points
@@ -81,8 +82,7 @@ class Ranker:
         pool.add(literal_matches)
         # What was superseded leads to its replacement, but must not crowd out the rest.
         for within in (selection.or_superseded, selection):
-            pool.add(query.postings.best(within, limit))
-            pool.add([*self._by_meaning_and_time(pool, within, limit), *self.not_indexed])
+            self._gather(pool, within, limit)
             if selection.include_superseded or pool.column("is_superseded").sum() <= limit // 5:
                 break
         # Nor must what was captured, of which there may be a hundred times as much as of what was stated.
@@ -100,6 +100,7 @@ class Ranker:
         parts |= signals.context_signals(pool, _total(parts))
         parts["distinctness"] = signals.distinctness(pool)
         parts |= signals.framing_signals(pool)
+        parts["second_look"] = second_look(pool, parts)
         parts["standing"] = signals.standing(pool)
         parts["standing"] += signals.evidence(pool, _total(parts))
         parts["links"] = _link_points(pool, _total(parts), arrivals)
@@ -109,10 +110,23 @@ class Ranker:
         parts["succession"] = lent_points(_total(parts), pairs)
         return self._choose(request, pool, parts, arrivals, pairs)
 
-    def _by_meaning_and_time(self, pool: Pool, selection: Selection, limit: int) -> list[int]:
+    def _gather(self, pool: Pool, selection: Selection, limit: int) -> None:
+        """Without a filter, most of the best pass. The pool checks them anyway, so they are not checked before."""
+        postings, spare = pool.query.postings, limit + limit // 2
+        is_open = selection.include_superseded and not selection.is_narrow and not self.view.is_past
+        first = postings.first(spare) if is_open else []
+        if not (is_open and (pool.add_first(first, limit) or len(first) < spare)):
+            pool.add(postings.best(selection, limit))
+        nearest = (
+            self.vectors.unchecked(pool.meaning.vector, spare) if is_open and self.vectors and pool.meaning else []
+        )
+        has_nearest = pool.add_first(nearest, limit)
+        pool.add([*self._by_meaning_and_time(pool, selection, limit, has_nearest), *self.not_indexed])
+
+    def _by_meaning_and_time(self, pool: Pool, selection: Selection, limit: int, only_time: bool = False) -> list[int]:
         query, view = pool.query, self.view
         keys: list[int] = []
-        for within in [selection, *(narrowed(selection, window) for window in query.windows)]:
+        for within in [selection] * (not only_time) + [narrowed(selection, window) for window in query.windows]:
             wanted = limit if within is selection or self.wording.is_about_time_alone else CANDIDATES_IN_PERIOD
             if self.vectors and pool.meaning:
                 keys += self.vectors.nearest(pool.meaning.vector, view, within, wanted)
@@ -124,18 +138,18 @@ class Ranker:
         """Add what lies next to the best so far in their threads, where their links lead, and their versions."""
         points = _total(signals.text_signals(pool) | signals.framing_signals(pool)) if len(pool) else np.zeros(0)
         best = _best_selected(pool, points, NEIGHBOURHOODS)
-        sources = {pool.rows[place]["key"]: float(points[place]) for place in best[:LINK_SOURCES] if points[place] > 0}
+        sources = {pool.keys[place]: float(points[place]) for place in best[:LINK_SOURCES] if points[place] > 0}
         context_points = CONTEXT_SHARE * max([2 * SCORE_MIDPOINT, *sources.values()])
         sources |= {key: max(context_points, sources.get(key, 0)) for key in context_keys}
         arrivals = spread(self.view, sources)
         succession = Succession(self.view, pool, _best_selected(pool, points, NEIGHBOURHOODS + top_k, "eligible"))
-        pool.add([*traits.around(self.view, [pool.rows[place]["key"] for place in best]), *arrivals, *succession.keys])
+        pool.add([*traits.around(self.view, [pool.keys[place] for place in best]), *arrivals, *succession.keys])
         pool.compare()
         return arrivals, succession
 
     def _reranked(self, reranker: Reranker, pool: Pool, points: Points) -> Points:
         best = _best_selected(pool, points, RERANKED)
-        texts = lookup.contents(self.view, [pool.rows[place]["key"] for place in best])
+        texts = lookup.contents(self.view, [pool.keys[place] for place in best])
         judged = reranker.judge(self.wording.text, texts)
         result = np.full(len(pool), min(judged))
         result[best] = judged
@@ -147,16 +161,16 @@ class Ranker:
         points = _total(parts)
         contenders = _best_selected(pool, points, len(pool))
         is_blend = request.ranking == "blend"
-        strengths = self._strengths([pool.rows[place]["key"] for place in contenders[: request.top_k]])
+        strengths = self._strengths([pool.keys[place] for place in contenders[: request.top_k]])
         if not is_blend:
             # Whatever is further behind than strength can make up need not be looked at.
             most = self.settings.strength_points
             lowest = min(points[pool.place[key]] + most * self._weighted(each) for key, each in strengths.items())
             contenders = [place for place in contenders if points[place] + most >= lowest]
-        strengths |= self._strengths([pool.rows[place]["key"] for place in contenders[request.top_k :]])
+        strengths |= self._strengths([pool.keys[place] for place in contenders[request.top_k :]])
         scores, allowed = {}, set()
         for place in contenders:
-            strength = strengths[pool.rows[place]["key"]]
+            strength = strengths[pool.keys[place]]
             relevance = score_of(points[place])
             if is_blend:
                 score = self._weighted(strength, relevance)
@@ -170,9 +184,9 @@ class Ranker:
             if one in allowed and other in scores:
                 scores[other] = max(scores[other], min(scores[one] + A_HAIR, 1))
                 allowed.add(other)
-        scored = [(scores[place], pool.rows[place]["key"], place) for place in allowed]
+        scored = [(scores[place], pool.keys[place], place) for place in allowed]
         chosen = sorted(scored, reverse=True)[: request.top_k]
-        contradictions = contradictions_among(self.view, [pool.rows[place] for _, _, place in chosen])
+        contradictions = contradictions_among(self.view, [key for _, key, _ in chosen])
         return [
             Ranked(
                 key,
@@ -235,7 +249,7 @@ def _total(parts: Signals) -> Points:
 
 def _best_selected(pool: Pool, points: Points, count: int, column: str = "selected") -> list[int]:
     order = np.lexsort((-pool.column("key"), -points))
-    return [int(place) for place in order[pool.column(column)[order] == 1][:count]]
+    return list(order[pool.column(column)[order] == 1][:count].tolist())
 
 
 def _link_points(pool: Pool, points: Points, arrivals: dict[int, Arrival]) -> Points:

@@ -10,6 +10,7 @@ from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json
 
 from mindbus.client.headers import DEFAULT_AGENT
 from mindbus.core.times import DAY, HOUR
@@ -68,6 +69,7 @@ DATED = 2.0
 FADE_BEFORE, FADE_AFTER = 1 * DAY, 7 * DAY
 JUST_OUTSIDE = 0.6
 LONGEST_TOLD_PERIOD = 31 * DAY
+_OF_A_PLAIN_NOTE = ("note", None, None, 0)
 
 
 def text_signals(pool: Pool) -> Signals:
@@ -96,6 +98,9 @@ def text_signals(pool: Pool) -> Signals:
 
 def context_signals(pool: Pool, own: Points) -> Signals:
     """What a memory gains from its sitting. A reply seldom repeats the words of what it answers."""
+    in_conversation = (pool.column("previous") >= 0) | (pool.column("following") >= 0)
+    if not in_conversation.any():
+        return {name: np.zeros(len(pool)) for name in ("neighbours", "sitting", "substance")}
     asks = pool.column("asks")
     matches, weights = _matches_by_part(pool)
     neighbours = _neighbours(pool)
@@ -112,7 +117,6 @@ def context_signals(pool: Pool, own: Points) -> Signals:
     best_in_sitting = np.full(len(pool), -np.inf)
     np.maximum.at(best_in_sitting, sittings, own)
     # Small talk is a thing of conversations. A terse note that stands alone is as good as a long one.
-    in_conversation = (pool.column("previous") >= 0) | (pool.column("following") >= 0)
     is_report = (pool.column("previous") < 0) | _tells_a_time(pool)
     brevity = np.log(np.minimum(pool.column("words") + 1, FULL_SUBSTANCE_WORDS) / FULL_SUBSTANCE_WORDS)
     return {
@@ -126,8 +130,10 @@ def framing_signals(pool: Pool) -> Signals:
     """Whether a memory is about whom, what and when the query names."""
     query = pool.query
     # The heading of a captured text is ours.
-    names = [(None if row["is_evidence"] else row["subject"], row["author"]) for row in pool.rows]
-    named = {each: any(_is_named(query, name) for name in each if name) for each in set(names)}
+    named = {name for name in {*pool.values("subject"), *pool.values("author")} if name and _is_named(query, name)}
+    by_subject, by_author = (
+        np.array([each in named for each in pool.values(of)], bool) for of in ("subject", "author")
+    )
     time = np.zeros(len(pool))
     for window in query.windows:
         time = np.maximum(time, _closeness(pool, window))
@@ -135,7 +141,9 @@ def framing_signals(pool: Pool) -> Signals:
     time = KEYWORDS_ALONE * np.floor(time) if query.wording.is_about_time_alone else TIME * time
     if query.asks_when:
         time += DATED * _tells_a_time(pool)
-    subject = np.array([named[each] for each in names], float) - query.is_elsewhere(pool.column("key"))
+    subject = (by_author | by_subject & (pool.column("is_evidence") == 0)).astype(float) - query.is_elsewhere(
+        pool.column("key")
+    )
     return {"subject": SUBJECT * subject, "time": time}
 
 
@@ -145,19 +153,17 @@ def standing(pool: Pool) -> Points:
     Unless the query names a time, it is about now, and what has ended or been dealt with stands lower.
     """
     now, is_about_now = pool.query.wording.now, not pool.query.windows
-    return np.array(
-        [
+    points = np.zeros(len(pool))
+    parts = zip(*map(pool.values, ("kind", "status", "successes", "has_validity")), strict=True)
+    for place, row in ((place, pool.rows[place]) for place, each in enumerate(parts) if each != _OF_A_PLAIN_NOTE):
+        has_record = row["successes"] is not None and not row["is_evidence"]
+        points[place] = (
             OPEN_INTENTION * (row["kind"] == "intention") * (-1 if row["status"] else 1)
-            + (
-                0
-                if row["successes"] is None or row["is_evidence"]
-                else RECORD * reliability(row["successes"], row["failures"])
-            )
+            + (RECORD * reliability(row["successes"], row["failures"]) if has_record else 0)
             + EXTRACT * (row["status"] == "extractive" or row["is_title"])
             + OVER * (is_about_now and _is_over(row, now))
-            for row in pool.rows
-        ]
-    )
+        )
+    return points
 
 
 def evidence(pool: Pool, points: Points) -> Points:
@@ -236,9 +242,9 @@ def _closeness(pool: Pool, window: Window) -> Points:
     distance = np.maximum(window.since - at, 0) / FADE_BEFORE + np.maximum(at - window.until, 0) / FADE_AFTER
     closeness = np.where((at >= window.since) & (at < window.until), 1, JUST_OUTSIDE * np.exp(-distance))
     longest = max(LONGEST_TOLD_PERIOD, window.until - window.since)
-    for place, row in enumerate(pool.rows):
-        for since, until in json.loads(row["periods"]) if row["periods"] else ():
-            if row["has_validity"]:
+    for place, periods in enumerate(pool.values("periods")):
+        for since, until in from_json(periods) if periods else ():
+            if pool.values("has_validity")[place]:
                 closeness[place] = since < window.until and until > window.since
             elif since < window.until and until > window.since and until - since <= longest:
                 closeness[place] = 1

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mindbus.projections.reads import freshness
 from mindbus.projections.search.pool import Pool
@@ -25,15 +27,13 @@ class Succession:
 
     def __init__(self, view: View, pool: Pool, places: Sequence[int]) -> None:
         self._pool = pool
-        rows = [pool.rows[place] for place in places]
-        keys = [row["key"] for row in rows if row["has_rivals"] or row["is_superseded"]]
+        is_in_a_line = pool.column("has_rivals") | pool.column("is_superseded")
+        keys = [pool.keys[place] for place in places if is_in_a_line[place]]
         self._is_of_the_past = bool(keys and _ASKS_OF_THE_PAST.search(pool.query.lowered))
         looks_back = self._is_of_the_past or bool(pool.query.windows)
         later = freshness.chains(view, keys) if keys else {}
-        self._lines = {
-            key: [*reversed(freshness.forerunners(view, key) if looks_back else []), key, *later.get(key, [])]
-            for key in keys
-        }
+        earlier = freshness.forerunners(view, keys) if looks_back else {}
+        self._lines = {key: [*reversed(earlier.get(key, [])), key, *later.get(key, [])] for key in keys}
         self.keys = [key for line in self._lines.values() for key in line]
 
     def pairs(self) -> list[tuple[int, int]]:
@@ -55,12 +55,17 @@ class Succession:
             return next((place for place in reversed(line) if at[place] < until), line[0])
         return line[-2] if self._is_of_the_past and len(line) > 1 else line[-1]
 
+    @cached_property
+    def _codes_held(self) -> list[NDArray[np.bool_]]:
+        query = self._pool.query
+        is_bare = not statement_of(query.wording.text).topic
+        terms = zip(query.postings.terms, self._pool.held, strict=True)
+        return [held for term, held in terms if is_bare or any(map(str.isdigit, term))]
+
     def _is_singled_out(self, one: int, other: int) -> bool:
         """A query that names a memory's own number, or looks up a bare "not" of its, wants that memory."""
-        pool, terms = self._pool, self._pool.query.postings.terms
-        is_bare = not statement_of(pool.query.wording.text).topic
-        is_code = np.array([is_bare or any(map(str.isdigit, term)) for term in terms], bool)
-        is_named = not terms or (is_code & pool.held[:, one] & ~pool.held[:, other]).any()
+        pool = self._pool
+        is_named = not pool.query.postings.terms or any(held[one] and not held[other] for held in self._codes_held)
         return bool(is_named and pool.column("selected")[one] and not self._is_of_the_past)
 
 

@@ -53,7 +53,8 @@ def open_sqlite(path: Path) -> Connection:
         path, factory=Connection, isolation_level=None, check_same_thread=False, timeout=30, cached_statements=256
     )
     # Losing the last commits to a power cut is harmless: the log has them.
-    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA mmap_size = 0")
+    # The file is not mapped, since a reader would map it anew after each write, and keep all that it had touched.
+    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")
     db.execute("PRAGMA secure_delete = ON")
     return db
 

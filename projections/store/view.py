@@ -60,6 +60,9 @@ class Tree(Protocol):
 
     repository: str
 
+    @property
+    def branch(self) -> str | None: ...
+
     def lacks(self, origin: sqlite3.Row) -> bool: ...
 
     def drift(self, origin: sqlite3.Row, ties: Sequence[sqlite3.Row]) -> str | None: ...
@@ -79,6 +82,8 @@ class View:
         self._prelude = _prelude(sees_all=self.sees_all, is_past=is_past)
         # The audiences of threads that the decision in hand joins, which the snapshot cannot show yet.
         self.joining: list[str] = []
+        # The earlier and later rivals of each memory that was asked about.
+        self.rivals: dict[int, tuple[list[int], list[int]]] = {}
 
     @cached_property
     def audiences(self) -> list[str]:

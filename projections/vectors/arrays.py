@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Bits = NDArray[np.uint8]
 
-_BLOCK = 192
+# A cosine of 1 is so many steps, and NumPy moves so many 16-bit numbers at once.
+_STEPS, _LANES = 30_000, 8
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
 
 
@@ -19,12 +20,12 @@ def unit(vectors: NDArray[Any]) -> Floats:
 
 def token_similarities(query_tokens: Floats, bits: Bits) -> Floats:
     """The cosine of each query token with each token that is known by its signs."""
-    size = query_tokens.shape[1]
-    scaled = np.ascontiguousarray(query_tokens.T / np.float32(size**0.5))
-    similarities = np.empty((len(bits), len(query_tokens)), np.float32)
-    # In blocks, so that the unpacked signs stay in the processor's cache.
-    for start in range(0, len(bits), _BLOCK):
-        block = bits[start : start + _BLOCK]
-        signs = _SIGNS.take(block, axis=0).reshape(len(block), -1)[:, :size]
-        np.matmul(signs, scaled, out=similarities[start : start + _BLOCK])
-    return similarities.T
+    count, size = query_tokens.shape
+    # For each place and value of a byte, what its eight signs add. Adding those up is quicker than unpacking them.
+    padded = np.zeros((bits.shape[1] * 8, -(-count // _LANES) * _LANES), np.float32)
+    padded[:size, :count] = query_tokens.T * np.float32(_STEPS / size**0.5)
+    tables = np.rint(_SIGNS @ padded.reshape(bits.shape[1], 8, -1)).astype(np.int16)
+    sums = np.zeros((len(bits), padded.shape[1]), np.int16)
+    for table, values in zip(tables, bits.T.astype(np.intp, order="C"), strict=True):
+        sums += table.take(values, 0)
+    return np.multiply(sums.T[:count], np.float32(1 / _STEPS), order="C")

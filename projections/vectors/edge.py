@@ -8,13 +8,15 @@ from pathlib import Path
 import qdrant_edge as edge
 
 from mindbus.projections.vectors.arrays import Floats
+from mindbus.projections.vectors.embedder import CORES
 from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, DamagedIndex, Point
 
 # Fewer vectors than this are searched one by one, which takes under a millisecond.
 INDEXED_FROM = 5000
 LINKS, BUILDING_BREADTH, SEARCH_BREADTH = 16, 100, 200
-# Searching and building read a 4-bit copy of each vector. This many times the hits wanted are then scored in full.
-OVERSAMPLING = 3
+# Searching and building read a 4-bit copy of each vector, and the full ones stay on disk.
+# This many times the hits wanted are then scored in full.
+OVERSAMPLING = 2
 
 logger = logging.getLogger(__name__)
 
@@ -51,9 +53,14 @@ class EdgeIndex:
                 size,
                 edge.Distance.Dot,
                 datatype=edge.VectorStorageDatatype.Float16,
-                quantization_config=edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits4),
+                quantization_config=edge.TurboQuantQuantizationConfig(
+                    bits=edge.TurboQuantBitSize.Bits4, memory=edge.Memory.Cached
+                ),
+                memory=edge.Memory.Cold,
             ),
-            hnsw_config=edge.HnswIndexConfig(LINKS, BUILDING_BREADTH, kilobytes, max_indexing_threads=1, payload_m=0),
+            hnsw_config=edge.HnswIndexConfig(
+                LINKS, BUILDING_BREADTH, kilobytes, max(CORES - 1, 1), payload_m=0, memory=edge.Memory.Cached
+            ),
             optimizers=edge.EdgeOptimizersConfig(default_segment_number=2, indexing_threshold=kilobytes // 2),
             max_search_threads=1,
         )

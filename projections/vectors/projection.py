@@ -281,17 +281,16 @@ class VectorProjection:
         """The nearest memories among those that the viewer may see and the selection allows."""
         if selection.keys is not None and not selection.keys:
             return []
-        if not selection.is_narrow and not view.is_past:
-            # Filtering triples the cost of a search, and mostly removes little.
-            found = selection.among(view, self._search(vector, limit + limit // 2, [], []))
-            if len(found) >= limit:
-                return found[:limit]
         must, must_not = conditions_of(view, selection)
-        found = []
+        found: list[int] = []
         # Asking again keeps the many chunks of one long memory from crowding out the others.
         while len(found) < limit and (more := self._search(vector, 2 * limit, must, [*must_not, *among(found)])):
             found += more
         return found[:limit]
+
+    def unchecked(self, vector: Floats, limit: int) -> list[int]:
+        """The nearest of all, since filtering triples the cost of a search. The caller checks who may see them."""
+        return self._search(vector, limit, [], [])
 
     def neighbours(self, vector: Floats, audience: str, limit: int) -> dict[int, float]:
         """Keys with their similarity, the nearest first. The caller checks who may see them."""

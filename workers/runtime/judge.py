@@ -20,6 +20,8 @@ from mindbus.workers.runtime.projector import Projector
 
 LOOK_EVERY_SECONDS = 0.3
 NOTES_A_STEP = 4
+# A run of memories that state nothing is passed over in longer strides.
+MOST_READ_AT_ONCE = 256
 # More than this are a load, which no read waits for.
 MOST_AWAITED = 1000
 _WRITTEN = """FROM events CROSS JOIN mentions USING (position) WHERE position > :after AND position <= :through
@@ -36,6 +38,7 @@ class Judge:
         self._file, self._log_id = projector.home.judged, projector.log.identify()
         self._working, self._stopping = threading.Lock(), threading.Event()
         self._guessed_at = self._load_end = 0
+        self._read_at_once = NOTES_A_STEP
         self.position = self._saved = projector.log.head().position
         try:
             log_id, position = self._file.read_text(encoding="ascii").split()
@@ -108,13 +111,17 @@ class Judge:
         with self._projector.using() as live, live.view(OWNER, self._clock()) as view:
             vectors = live.indexer.vectors
             written = view.rows(
-                f"SELECT position, memory {_WRITTEN} ORDER BY position LIMIT {NOTES_A_STEP}",
+                f"SELECT position, memory {_WRITTEN} ORDER BY position LIMIT {(most := self._read_at_once)}",
                 after=self.position,
                 through=through,
             )
             # A memory's key is the position at which it was stored.
             changed = {key for position, key in written if position != key}
-            for note in rival_search.stated(view, [key for _, key in written]):
+            notes = rival_search.stated(view, [key for _, key in written])
+            self._read_at_once = NOTES_A_STEP if notes else min(4 * most, MOST_READ_AT_ONCE)
+            if len(notes) > NOTES_A_STEP:
+                return self.position
+            for note in notes:
                 try:
                     vectors.embed_ahead([note["content"]])
                     rivals = rival_search.rivals_of(view, vectors, note, or_later=note["key"] in changed)
@@ -127,7 +134,7 @@ class Judge:
         if chances:
             call = Call(self._projector, self._clock, Caller(OWNER), Flight(TruthOperations.confirm_memory))
             self._guessed_at = call.commit(guess, texts, chances).position or 0
-        return int(written[-1][0]) if len(written) == NOTES_A_STEP else through
+        return int(written[-1][0]) if len(written) == most else through
 
     def _work_a_while(self) -> None:
         """Embedding a load comes first. While agents search, there is one step at each look."""

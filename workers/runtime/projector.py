@@ -37,6 +37,7 @@ class Interest(NamedTuple):
 FIRST_PAGE = 32
 # Events are left to gather until a pause, so that a run of writes is folded in one transaction. Readers do not wait.
 GATHER_SECONDS, MOST_GATHERINGS = 0.01, 8
+SEARCHES_APART_SECONDS = 0.04
 RETRY_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
@@ -206,7 +207,9 @@ class Projector:
     def _gather(self, live: Live) -> None:
         for _ in range(MOST_GATHERINGS):
             latest = live.recent[-1] if live.recent else None
-            if self._stopping.wait(GATHER_SECONDS) or not live.recent or live.recent[-1] is latest:
+            is_over = self._stopping.wait(GATHER_SECONDS) or not live.recent or live.recent[-1] is latest
+            # A search folds for itself.
+            if is_over and not live.indexer.was_searched_within(SEARCHES_APART_SECONDS):
                 return
 
     def _follow(self) -> None:
