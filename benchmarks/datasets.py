@@ -1,6 +1,7 @@
 """Recall data: a folder of NAME.memories.jsonl and NAME.questions.jsonl, or LoCoMo's own locomo10.json."""
 
 import json
+import lzma
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -21,6 +22,10 @@ class Dataset:
         """Files such as locomo-26 and locomo-41 are scored together."""
         return re.sub(r"[-_]?\d+$", "", self.name)
 
+    @property
+    def to_store(self) -> list[dict]:
+        return [{name: each.get(name) for name in ("content", "thread", "occurred_at")} for each in self.memories]
+
     def category(self, question: dict) -> str:
         category = question.get("category", "all")
         return LOCOMO_CATEGORIES.get(category, str(category)) if self.family == "locomo" else str(category)
@@ -36,6 +41,19 @@ def load(path: Path) -> list[Dataset]:
         Dataset(name, _lines(path / f"{name}.memories.jsonl"), _lines(path / f"{name}.questions.jsonl"))
         for name in names
     ]
+
+
+def long_conversations(folder: Path) -> list[Dataset]:
+    """LongMemEval's short set, if the folder has it: a store for each question, which names its `threads`."""
+    if not (file := folder / "lme-short.jsonl.xz").exists():
+        return []
+    with lzma.open(file) as lines:
+        return [Dataset(each["name"], each["memories"], each["questions"]) for each in map(json.loads, lines)]
+
+
+def names_all_threads(question: dict, threads_of_hits: list[str]) -> bool:
+    """All@5: whether the first five threads that the hits name hold all of the evidence."""
+    return {*question["threads"]} <= {*list(dict.fromkeys(threads_of_hits))[:5]}
 
 
 def _lines(path: Path) -> list[dict]:

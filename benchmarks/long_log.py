@@ -11,10 +11,11 @@ import statistics
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks import datasets
+from benchmarks.bare_log import append, bare_log, sealing
 from benchmarks.support import milliseconds, print_table, scratch_home, wait_until_indexed, wait_until_quiet
 from mindbus import Client, connect
 from mindbus.core.batches import batches
@@ -26,14 +27,10 @@ from mindbus.families.messages import MessageSent, MessagesRead, Posting
 from mindbus.families.recall import MemoriesAccessed
 from mindbus.home import Home
 from mindbus.log.connection import memory_use
-from mindbus.log.event_log import EventLog, Stale
-from mindbus.log.sealing import Sealer
 from mindbus.projections.generations.generation import Generation
 from mindbus.settings import Settings
 from mindbus.workers.jobs.queues import JobContext
 from mindbus.workers.jobs.replaying import fold_events
-from mindbus.workers.server.private_redis import PrivateRedis
-from mindbus.workers.upkeep.archivist import Archivist
 
 ERASURES, LOOKS, SNAPSHOTS_BEGIN_WITHIN = 7, 8, 12
 
@@ -123,30 +120,16 @@ def days_work(count: int) -> Iterator[list[Event]]:
 
 
 def years(count: int) -> None:
-    with scratch_home() as path:
-        home, settings = Home(path), Settings()
-        home.create()
-        (redis := PrivateRedis(home, settings)).start()
-        with closing(EventLog.of(home, settings)) as log:
-            log_id, archivist = log.identify(), Archivist(log, Sealer(log, home.identity(), is_shared=False))
-            archivist.start()
-            used = resident = 0
+    with scratch_home() as path, bare_log(home := Home(path)) as (log, redis):
+        used = resident = 0
+        with sealing(home, log):
             for part in batches(days_work(count), 25):
-                events = [event for each in part for event in each]
-                terms = {"agent": "builder", "at": int(time.time() * 1000), "relies_on": []}
-                while True:
-                    with suppress(Stale):
-                        log.append(events, seen=log.head(), request_id=os.urandom(8).hex(), **terms)
-                        break
+                append(log, "builder", [event for each in part for event in each])
                 used, resident = max(used, memory_use(log.redis)[0]), max(resident, redis.process.memory_info().rss)
-            archivist.close()
-            sizes = [
-                sum(f.stat().st_size for f in each.rglob("*") if f.is_file()) for each in (home.segments, home.redis)
-            ]
-            began, length = time.monotonic(), log.length()
-            fold_events(JobContext(home, settings), name := Generation.prepare(home, log_id), length)
-            seconds, rows = time.monotonic() - began, (home.projections / name / "state.db").stat().st_size
-        redis.stop()
+        sizes = [sum(f.stat().st_size for f in each.rglob("*") if f.is_file()) for each in (home.segments, home.redis)]
+        began, length = time.monotonic(), log.length()
+        fold_events(JobContext(home, Settings()), name := Generation.prepare(home, log.identify()), length)
+        seconds, rows = time.monotonic() - began, (home.projections / name / "state.db").stat().st_size
     names = [
         "Events",
         "Redis's memory at most, MB",

@@ -1,7 +1,8 @@
 """A million memories beside ten thousand: `python -m benchmarks.million DATA [--memories N] [--keep FOLDER]`.
 
-Vectors are prepared beforehand, since embedding would take hours: each text's are pieced together from those of its
-sentences, and put in the cache. All else is the ordinary path. With --keep, a later run measures the same stores.
+The log and the vectors are prepared beforehand, since embedding would take hours: each text's vectors are pieced
+together from those of its sentences. A replay and the server's own jobs do the rest. With --keep, a later run measures
+the same stores.
 """
 
 import argparse
@@ -19,41 +20,74 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import datasets
+from benchmarks.bare_log import append, bare_log, sealing
 from benchmarks.recall_speed import unrepeated_memories
 from benchmarks.scale import MINDBUS, agreement, rest
 from benchmarks.support import milliseconds, print_table, scratch_home, wait_until_indexed, wait_until_quiet
 from mindbus import connect
 from mindbus.client.processes import stop_processes
+from mindbus.core.batches import batches
+from mindbus.core.events import Event
+from mindbus.core.times import parse_time, to_millis
+from mindbus.families.links import LinkSet
+from mindbus.families.memories import MemoryStored
+from mindbus.files import write_atomically
 from mindbus.home import Home
+from mindbus.projections.generations.generation import Generation
 from mindbus.projections.text.terms import text_hash
 from mindbus.projections.vectors.arrays import unit
 from mindbus.projections.vectors.cache import EmbeddingCache
 from mindbus.projections.vectors.embedder import Embedder, Embedding, ModelSpec
 from mindbus.settings import Settings
+from mindbus.workers.jobs.queues import JobContext
+from mindbus.workers.jobs.replaying import fold_events, write_vectors
+from mindbus.workers.rules.audiences import fingerprint_of
 
-SMALL, PART, QUESTIONS, IN_A_ROW, WRITES = 10_000, 1000, 300, 15, 200
+SMALL, PART, QUESTIONS, IN_A_ROW, WRITES = 10_000, 500, 300, 15, 200
 
 
-def fill(home: Path, memories: Iterator[dict], size: int, embedder: Embedder) -> None:
-    sentence = cache(embedder.embed)
+def events_of(memories: Iterator[dict]) -> Iterator[list[Event]]:
+    """A note, and a link to the last one that began alike, as `remember` would have guessed."""
+    latest: dict[str, str] = {}
+    for number, memory in enumerate(memories):
+        text, memory_id = memory["content"], f"mem_{number:012x}"
+        stored = MemoryStored(
+            id=memory_id,
+            kind="note",
+            memory_type="episodic",
+            salience=0.5,
+            audience="*",
+            fingerprint=fingerprint_of("note", "*", text),
+            **memory | {"occurred_at": to_millis(parse_time(memory["occurred_at"]))},
+        )
+        earlier, latest[text[:40]] = latest.get(text[:40]), memory_id
+        link = {"source_id": memory_id, "link_type": "semantic", "weight": 0.2, "automatic": True}
+        yield [stored, LinkSet(target_id=earlier, **link)] if earlier else [stored]
+
+
+def fill(path: Path, memories: Iterator[dict], embedder: Embedder) -> None:
+    sentence, home, began = cache(embedder.embed), Home(path), time.monotonic()
 
     def pieced_together(text: str) -> Embedding:
         parts = [sentence(each) for each in re.split(r"(?<=[.!?]) ", text) if each.strip()]
         vector = unit(sum(each.vectors[0] * len(each.token_bits) for each in parts))
         return Embedding(vector[None], np.concatenate([each.token_bits for each in parts]))
 
-    bus, began = connect("benchmark", home=home), time.monotonic()
-    stored = bus.memory_health().memories
-    memories = islice(memories, stored, size)
-    with closing(EmbeddingCache(Home(home).cache / f"embeddings-{embedder.spec.key}.db")) as prepared:
-        while part := list(islice(memories, PART)):
-            prepared.put({text_hash(each["content"]): pieced_together(each["content"]) for each in part})
-            stored += len(bus.remember_many(part))
-            if not stored % (50 * PART):
-                print(f"{stored:,} stored after {time.monotonic() - began:.0f} s", file=sys.stderr)
-    wait_until_indexed(bus)
-    print(f"{stored:,} searchable after {time.monotonic() - began:.0f} s", file=sys.stderr)
-    wait_until_quiet(bus, 15)
+    def report(what: str) -> None:
+        print(f"{path.name}: {what} after {time.monotonic() - began:.0f} s", file=sys.stderr)
+
+    with bare_log(home) as (log, _), closing(EmbeddingCache(home.cache / f"embeddings-{embedder.spec.key}.db")) as kept:
+        with sealing(home, log):
+            for part in batches(events_of(memories), PART):
+                kept.put({text_hash(events[0].content): pieced_together(events[0].content) for events in part})
+                append(log, "benchmark", [event for events in part for event in events])
+        report("appended")
+        context, name = JobContext(home, Settings()), Generation.prepare(home, log.identify())
+        fold_events(context, name, log.length())
+        report("folded")
+        write_vectors(context, name, log.length())
+        write_atomically(home.projections / "current", name)
+    report("searchable")
 
 
 def in_turn(homes: list[Path], operation: str, texts: list[str]) -> list[float]:
@@ -107,7 +141,10 @@ def main() -> None:
             # A dream would change the store while it is measured.
             Home(home).config.write_text("dream_every_hours = 0\n")
             stack.callback(stop_processes, Home(home))
-            fill(home, unrepeated_memories(sets), size, embedder)
+            if not (Home(home).projections / "current").exists():
+                fill(home, islice(unrepeated_memories(sets), size), embedder)
+            wait_until_indexed(bus := connect("benchmark", home=home))
+            wait_until_quiet(bus, 25)
         rows = measure(homes, [question["query"] for each in sets for question in each.questions], embedder)
     print_table(["Work", *(f"{size:,} memories" for size in sizes)], rows, 1)
 

@@ -16,6 +16,7 @@ from benchmarks import datasets
 from benchmarks.datasets import Dataset
 from benchmarks.support import print_table, scratch_home, wait_until_indexed
 from mindbus import connect
+from mindbus.families.status import SWITCH_MODEL
 
 ROUNDS = 3
 EXPLAINED = 100
@@ -58,8 +59,8 @@ def ask(dataset: Dataset) -> list[Asked]:
 
         def recall(question: dict, **options):
             hits = bus.recall(question["query"], **options)
-            if hits.warnings:
-                raise SystemExit(f"Recall was not at full strength: {hits.warnings[0]}")
+            if warnings := [each for each in hits.warnings if not each.endswith(SWITCH_MODEL)]:
+                raise SystemExit(f"Recall was not at full strength: {warnings[0]}")
             return hits, [len(refs[hit.id] & set(question["evidence"])) for hit in hits]
 
         for _ in range(ROUNDS):

@@ -1,12 +1,13 @@
 """Fit the weights of the second look: `python -m benchmarks.second_look DATA`.
 
-It prints them, and how they do on each LoCoMo conversation when they are fitted without it.
+It prints them, and how they do on each fifth of LoCoMo and of LongMemEval when they are fitted on the other four.
 """
 
 import argparse
 from collections import defaultdict
-from contextlib import closing
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,18 +15,19 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.datasets import Dataset
+from benchmarks.dreams import clocked_store
 from benchmarks.recall import Asked
-from benchmarks.support import print_table, scratch_home, wait_until_indexed
-from mindbus.home import Home
+from benchmarks.support import print_table, wait_until_indexed
 from mindbus.projections.reads import lookup
 from mindbus.projections.search import ranking, second_look
-from mindbus.settings import Settings
-from mindbus.workers.server.private_redis import PrivateRedis
-from tests.in_process import Clock, InProcessService, client
+from tests.in_process import Clock, client
 
 STEPS, RATE, PENALTY = 150, 0.03, 4.0
 # What counts most is whether the evidence is among the first ten, and then how early.
-CUT_OFF, FOR_ORDER = 10, 0.15
+CUT_OFF, FOR_ORDER = 10, 0.1
+FOLDS = 5
+# LongMemEval's questions are few, and count so many times.
+FOR_LONG = 2
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,17 @@ class Case:
     points: np.ndarray
     features: np.ndarray
     found: np.ndarray
+    question: dict
+    threads: np.ndarray
+
+    def has_all_threads(self, weights: np.ndarray, hits: int) -> bool:
+        return datasets.names_all_threads(self.question, list(self.threads[self._order(weights)][:hits]))
+
+    def _order(self, weights: np.ndarray) -> np.ndarray:
+        return np.argsort(-(self.points + self.features @ weights), kind="stable")
 
     def metrics(self, weights: np.ndarray) -> tuple[float, float, float]:
-        return self.asked.metrics(self.found[np.argsort(-(self.points + self.features @ weights), kind="stable")])
+        return self.asked.metrics(self.found[self._order(weights)])
 
 
 def cases_of(dataset: Dataset, names: list[str]) -> list[Case]:
@@ -54,23 +64,18 @@ def cases_of(dataset: Dataset, names: list[str]) -> list[Case]:
         seen.append((sum(parts.values()), features, [ids[key] for key in pool.keys]))
         return np.zeros(len(pool))
 
-    with scratch_home() as folder, patch.object(ranking, "second_look", look):
-        (home := Home(folder)).create()
-        (redis := PrivateRedis(home, Settings())).start()
-        with closing(InProcessService(home, Settings(), Clock())) as service:
-            bus, refs = client(lambda: service, "benchmark", is_looking=True), defaultdict(set)
-            memories = [
-                {name: each.get(name) for name in ("content", "thread", "occurred_at")} for each in dataset.memories
-            ]
-            for memory, outcome in zip(dataset.memories, bus.remember_many(memories), strict=True):
-                refs[outcome.id].add(memory["ref"])
-            wait_until_indexed(bus)
-            for question in dataset.questions:
-                bus.recall(question["query"])
-                (points, features, ids), evidence = seen[-1], set(question["evidence"])
-                asked = Asked(dataset.name, dataset.category(question), len(evidence))
-                cases.append(Case(asked, points, features, np.array([len(refs[each] & evidence) for each in ids])))
-        redis.stop()
+    with clocked_store(Clock()) as service, patch.object(ranking, "second_look", look):
+        bus, stored = client(lambda: service, "benchmark", is_looking=True), defaultdict(list)
+        for memory, outcome in zip(dataset.memories, bus.remember_many(dataset.to_store), strict=True):
+            stored[outcome.id].append(memory)
+        wait_until_indexed(bus)
+        for question in dataset.questions:
+            bus.recall(question["query"], top_k=50 if "threads" in question else 10)
+            (points, features, ids), evidence = seen[-1], set(question["evidence"])
+            asked = Asked(dataset.name, dataset.category(question), max(len(evidence), 1))
+            found = np.array([sum(memory["ref"] in evidence for memory in stored[each]) for each in ids])
+            threads = np.array([stored[each][0]["thread"] for each in ids])
+            cases.append(Case(asked, points, features, found, question, threads))
     return cases
 
 
@@ -103,25 +108,40 @@ def fit(cases: list[Case]) -> np.ndarray:
     return weights / spread
 
 
-def report(cases: list[Case], names: list[str]) -> None:
-    conversations = sorted({each.asked.dataset for each in cases})
-    without = {name: fit([each for each in cases if each.asked.dataset != name]) for name in conversations}
-    rows = []
-    for category in ["all", *sorted({each.asked.category for each in cases})]:
-        chosen = [each for each in cases if category in ("all", each.asked.category)]
-        before = np.mean([each.metrics(np.zeros(len(names))) for each in chosen], axis=0)
-        after = np.mean([each.metrics(without[each.asked.dataset]) for each in chosen], axis=0)
-        rows.append([category, len(chosen), before[0], after[0], before[2], after[2]])
-    print_table(["Category", "Questions", "Recall@10 without", "with", "nDCG@10 without", "with"], rows)
-    print("\nWEIGHTS =", {name: float(f"{weight:.2g}") for name, weight in zip(names, fit(cases), strict=True)})
+def report(chats: list[list[Case]], long: list[Case], names: list[str]) -> None:
+    def fitted_without(fold: int | None) -> np.ndarray:
+        kept = [case for number, cases in enumerate(chats) if number % FOLDS != fold for case in cases]
+        return fit(kept + [case for number, case in enumerate(long) if number % FOLDS != fold] * FOR_LONG)
+
+    def row(name: str, cases: list[tuple[Case, int]], measure: Callable[[Case, np.ndarray], float]) -> list[object]:
+        pairs = [[measure(case, each) for each in (0 * held_out[0], held_out[fold % FOLDS])] for case, fold in cases]
+        return [name, len(cases), *np.mean(pairs, 0)]
+
+    held_out = [fitted_without(fold) for fold in range(FOLDS)]
+    turns, threads = (
+        [(case, n) for n, cases in enumerate(chats) for case in cases],
+        [(c, n) for n, c in enumerate(long)],
+    )
+    several = [each for each in turns if each[0].asked.category == "multi-hop"]
+    rows = [
+        row("LoCoMo, Recall@10", turns, lambda case, weights: case.metrics(weights)[0]),
+        row("… questions that need several memories", several, lambda case, weights: case.metrics(weights)[0]),
+        row("LoCoMo, nDCG@10", turns, lambda case, weights: case.metrics(weights)[2]),
+        row("LongMemEval, All@5 among 50 hits", threads, partial(Case.has_all_threads, hits=50)),
+        row("… among 10 hits", threads, partial(Case.has_all_threads, hits=10)),
+        row("LongMemEval, Recall@10 of turns", threads, lambda case, weights: case.metrics(weights)[0]),
+    ]
+    print_table(["Measure", "Questions", "Without the second look", "With it"], rows)
+    weights = zip(names, fitted_without(None), strict=True)
+    print("\nWEIGHTS =", {name: float(f"{weight:.2g}") for name, weight in weights})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    names: list[str] = []
-    conversations = [each for each in datasets.load(parser.parse_args().data) if each.family == "locomo"]
-    report([case for each in conversations for case in cases_of(each, names)], names)
+    data, names = parser.parse_args().data, []
+    chats = [cases_of(each, names) for each in datasets.load(data) if each.family == "locomo"]
+    report(chats, [case for each in datasets.long_conversations(data) for case in cases_of(each, names)], names)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # As a `model`, this stands for the model below it.
 MULTILINGUAL = "multilingual"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+VECTOR_WAIT_SECONDS = 5
 # Set by a server for its own worker, which must use the same settings even if the file has changed since.
 INHERITED_SETTINGS = "_MINDBUS_SERVER_SETTINGS"
 
@@ -59,7 +60,7 @@ class Settings(BaseModel):
     query_prefix: str = ""
     document_prefix: str = ""
     reranker: str | None = None
-    vector_wait_seconds: float = Field(5, ge=0, le=3600)
+    vector_wait_seconds: float = Field(VECTOR_WAIT_SECONDS, ge=0, le=3600)
     ranking: RankingSettings = Field(default_factory=RankingSettings)
     llm: LlmSettings | None = None
     # Projects or folders. These two are read anew for each use.

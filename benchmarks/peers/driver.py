@@ -1,47 +1,78 @@
-"""Measures one system, in that system's own environment: `python driver.py SYSTEM JOB FOLDER` prints a line a size."""
+"""One system, in that system's own environment. It reads a call on each line, and prints the answer on one."""
 
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Protocol
-
-TIMED_WRITES = 200
-WRITES_THEN_SEARCHED = 20
-TOP_K = 10
 
 
-class System(Protocol):
-    def add(self, text: str) -> None: ...
+class System:
+    def add(self, text: str) -> None:
+        raise NotImplementedError
 
-    def search(self, query: str) -> list[str]: ...
+    def search(self, query: str, top_k: int) -> list[str]:
+        raise NotImplementedError
 
-    def load(self, texts: list[str]) -> None:
-        """Returns once all are searchable."""
-        for text in texts:
-            self.add(text)
+    def load(self, memories: list[dict]) -> float:
+        """Gives the seconds until all were searchable."""
+        return sum(self.adds([memory["content"] for memory in memories])) / 1000
+
+    def settle(self) -> None:
+        """Wait for any work that goes on after a write, which would else slow the next system."""
+
+    def read_any_language(self) -> None:
+        """Only mindbus has a command for this."""
+
+    def adds(self, texts: list[str]) -> list[float]:
+        return [_timed(self.add, text)[0] for text in texts]
+
+    def searches(self, queries: list[str], top_k: int = 10) -> list[tuple[float, list[str]]]:
+        return [_timed(self.search, query, top_k) for query in queries]
+
+    def burst(self, texts: list[str], queries: list[str]) -> tuple[list[float], list[tuple[float, list[str]]]]:
+        return self.adds(texts), self.searches(queries)
+
+
+def _timed(work, *arguments):
+    began = time.perf_counter()
+    result = work(*arguments)
+    return 1000 * (time.perf_counter() - began), result
 
 
 class Mindbus(System):
     def __init__(self, folder: Path, job: dict) -> None:
         from mindbus import connect
 
-        self._bus = connect("benchmark", home=folder)
+        self._bus, self._folder = connect("benchmark", home=folder), folder
+        self._bus.recall("warm up")
 
     def add(self, text: str) -> None:
         self._bus.remember(text)
 
-    def search(self, query: str) -> list[str]:
-        return [hit.content for hit in self._bus.recall(query, top_k=TOP_K)]
+    def search(self, query: str, top_k: int) -> list[str]:
+        return [hit.content for hit in self._bus.recall(query, top_k=top_k)]
 
-    def load(self, texts: list[str]) -> None:
+    def load(self, memories: list[dict]) -> float:
+        began = time.monotonic()
+        for start in range(0, len(memories), 1000):
+            self._bus.remember_many(memories[start : start + 1000])
+        while self._bus.status().projections[1].backlog:
+            time.sleep(0.1)
+        return time.monotonic() - began
+
+    def settle(self) -> None:
         from benchmarks.support import wait_until_indexed, wait_until_quiet
 
-        for start in range(0, len(texts), 1000):
-            self._bus.remember_many(texts[start : start + 1000])
         wait_until_indexed(self._bus)
-        wait_until_quiet(self._bus)
+        # A larger store has jobs that start by themselves.
+        if self._bus.status().log_length > 5000:
+            wait_until_quiet(self._bus, 12)
+
+    def read_any_language(self) -> None:
+        command = [Path(sys.executable).with_name("mindbus"), "--home", self._folder, "model", "multilingual"]
+        subprocess.run(command, check=True, capture_output=True)
 
 
 class Mem0(System):
@@ -67,8 +98,8 @@ class Mem0(System):
     def add(self, text: str) -> None:
         self._memory.add(text, agent_id="benchmark", infer=False)
 
-    def search(self, query: str) -> list[str]:
-        found = self._memory.search(query, top_k=TOP_K, filters={"agent_id": "benchmark"})
+    def search(self, query: str, top_k: int) -> list[str]:
+        found = self._memory.search(query, top_k=top_k, filters={"agent_id": "benchmark"})
         return [each["memory"] for each in found["results"]]
 
 
@@ -83,39 +114,15 @@ class Brainctl(System):
     def add(self, text: str) -> None:
         self._brain.remember(text)
 
-    def search(self, query: str) -> list[str]:
-        return [each["content"] for each in self._brain.search(query, limit=TOP_K)]
+    def search(self, query: str, top_k: int) -> list[str]:
+        return [each["content"] for each in self._brain.search(query, limit=top_k)]
 
 
-def measure(system: System, texts: list[str], questions: list[dict]) -> dict:
-    """Adds the texts, timing the last of them, and then asks."""
-    timed = texts[-TIMED_WRITES - WRITES_THEN_SEARCHED :]
-    system.load(texts[: -len(timed)])
-    times: dict[str, list[float]] = {"add": [], "add and find": [], "search": []}
-    for text in timed[:TIMED_WRITES]:
-        began = time.perf_counter()
-        system.add(text)
-        times["add"].append(time.perf_counter() - began)
-    system.load([])
-    for text in timed[TIMED_WRITES:]:
-        began = time.perf_counter()
-        system.add(text)
-        system.search(text)
-        times["add and find"].append(time.perf_counter() - began)
-    shares = []
-    for question in questions:
-        began = time.perf_counter()
-        found = system.search(question["query"])
-        times["search"].append(time.perf_counter() - began)
-        shares.append(len({*found} & {*question["evidence"]}) / len({*question["evidence"]}))
-    return {"seconds": times, "recall": sum(shares) / len(shares)}
-
-
-def main(name: str, job_file: str, folder: str) -> None:
-    job = json.loads(Path(job_file).read_text())
-    system = {"mindbus": Mindbus, "mem0": Mem0, "brainctl": Brainctl}[name](Path(folder), job)
-    for stored, size in zip([0, *job["sizes"]], job["sizes"], strict=False):
-        print(json.dumps({"size": size} | measure(system, job["texts"][stored:size], job["questions"])), flush=True)
+def main(name: str, folder: str, job: str) -> None:
+    answers, sys.stdout = sys.stdout, sys.stderr
+    system = {"mindbus": Mindbus, "mem0": Mem0, "brainctl": Brainctl}[name](Path(folder), json.loads(job))
+    for method, *arguments in map(json.loads, sys.stdin):
+        print(json.dumps(getattr(system, method)(*arguments)), file=answers, flush=True)
 
 
 if __name__ == "__main__":

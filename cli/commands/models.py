@@ -56,7 +56,7 @@ def _change(session: Session, name: str) -> None:
         if chosen != DEFAULT_MODEL:
             settings["model"] = chosen
 
-    home, spec = session.home, ModelSpec.of(Settings(model=chosen), session.home.path)
+    home, spec = session.home, ModelSpec.of(Settings.model_validate({"model": chosen}), session.home.path)
     home.create()
     cache_dir = load_settings(home).cache_dir
     # First, so that a download that fails changes nothing.

@@ -160,7 +160,8 @@ class Pool:
 
 
 def _starts(lengths: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.cumsum(lengths := np.asarray(lengths)) - lengths
+    counts = np.asarray(lengths)
+    return np.asarray(counts.cumsum() - counts)
 
 
 def _tokens_to_compare(embedding: Embedding, cosines: Floats, start: int) -> Bits:

@@ -19,46 +19,48 @@ SHARP, SOFT = 1.0, 3.0
 USUAL_WORDS = 25
 
 WEIGHTS = {
-    "meaning": 0.23,
-    "neighbours": 0.17,
-    "sitting": -0.054,
-    "substance": 0.082,
-    "time": 0.37,
-    "beside_the_best_match": 4.3,
-    "common_words": -4.3,
-    "later_words": -4.1,
-    "last_word": 2.7,
-    "names": 0.69,
-    "numbers": 0.36,
-    "first_person": 0.35,
-    "own_past": 0.93,
-    "questions": 0.026,
-    "named_speaker": 0.67,
-    "of_self_as_asked": 0.59,
-    "length": -2.0,
-    "words": -0.57,
-    "opens": 2.0,
-    "was_asked": 0.52,
-    "answers": 5.4,
-    "turn_before": 0.046,
-    "second_before": 0.079,
-    "turn_after": 0.13,
-    "like_the_best": 4.7,
-    "repeats_a_better": -2.2,
-    "repeats_an_earlier": -3.5,
-    "sitting_covers": 4.1,
-    "better_in_sitting": -0.62,
-    "good_earlier_in_sitting": 0.54,
-    "good_later_in_sitting": 0.49,
+    "meaning": 0.12,
+    "neighbours": 0.22,
+    "sitting": -0.065,
+    "substance": 0.12,
+    "time": 0.36,
+    "beside_the_best_match": 4.8,
+    "common_words": -11.0,
+    "later_words": -7.2,
+    "last_word": 2.4,
+    "names": 1.1,
+    "numbers": 0.82,
+    "first_person": 0.23,
+    "own_past": 0.72,
+    "questions": -0.47,
+    "named_speaker": 1.0,
+    "of_self_as_asked": 0.62,
+    "length": -2.6,
+    "words": -0.59,
+    "opens": 1.8,
+    "was_asked": 0.56,
+    "answers": 6.0,
+    "turn_before": 0.049,
+    "second_before": 0.12,
+    "turn_after": 0.14,
+    "like_the_best": 5.4,
+    "repeats_a_better": -2.8,
+    "repeats_an_earlier": -4.4,
+    "sitting_covers": 5.7,
+    "better_in_sitting": -0.67,
+    "good_earlier_in_sitting": 0.35,
+    "good_later_in_sitting": 0.53,
 }
 
 
 def second_look(pool: Pool, parts: Signals) -> Points:
-    """The good turns gain nothing on average, so that scores keep their meaning."""
+    """It changes the order of the turns, but not the best of their scores, which so keeps its meaning."""
     points = np.zeros(len(pool))
     places, found = features(pool, parts)
     if found:
         points[places] = np.array([WEIGHTS[name] for name in found]) @ np.array(list(found.values()))
+        before = np.asarray(sum(parts.values()))[places]
+        points[places] -= (before + points[places]).max() - before.max()
     return points
 
 
@@ -108,11 +110,11 @@ def _of_the_talk(pool: Pool, places: NDArray[np.intp], parts: Signals) -> Signal
     was_asked = (before >= 0) & (counts["questions"][before] > 0)
     lacking = np.maximum(pool.token_matches[:, before] - pool.token_matches[:, places], 0)
     return {name: each[places] for name, each in counts.items()} | {
-        "named_speaker": is_named,
+        "named_speaker": is_named * 1.0,
         "of_self_as_asked": (is_named | is_about_self) * counts["first_person"][places],
         "length": np.log(lengths[places]),
         "words": np.log1p(pool.column("words")[places].clip(0, USUAL_WORDS)),
-        "opens": pool.column("previous")[places] < 0,
+        "opens": (pool.column("previous")[places] < 0) * 1.0,
         "was_asked": was_asked,
         "answers": was_asked * (pool.meaning.weights @ lacking),
         "turn_before": own[before],

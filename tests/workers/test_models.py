@@ -3,10 +3,12 @@
 import shutil
 import threading
 
+import numpy as np
 import onnx
 import onnx.parser
 import pytest
 
+from mindbus.projections.vectors.arrays import token_similarities, unit
 from mindbus.projections.vectors.embedder import Embedder
 from tests.support import contents, eventually
 
@@ -89,3 +91,16 @@ def test_a_cross_encoder_that_cannot_load_is_done_without(store, builder, folder
     hits = builder.recall("noisy dog")
     assert hits[0].content == FACTS[1]
     assert "Check the `reranker` setting" in hits.warnings[0]
+
+
+@pytest.mark.parametrize(("size", "tokens"), [(384, 1), (384, 9), (250, 20)])
+def test_tokens_are_compared_as_by_their_unpacked_signs(size, tokens):
+    chance = np.random.default_rng(0)
+    query, is_positive = unit(chance.normal(size=(tokens, size))), chance.random((300, size)) > 0.5
+    is_positive[0], query[0] = True, size**-0.5
+    expected = query @ np.where(is_positive, 1, -1).T / size**0.5
+    assert np.allclose(token_similarities(query, np.packbits(is_positive, axis=1)), expected, atol=1e-3)
+
+
+def test_a_query_of_more_tokens_than_the_model_takes_is_cut(store):
+    assert len(store.service.projector.embedder.embed_query("語 " * 1000).tokens) == 510

@@ -4,6 +4,7 @@ import pytest
 
 from mindbus import NotFound
 from mindbus.core.times import DAY, HOUR, from_millis, to_millis
+from mindbus.projections.search.ranking import score_of
 from tests.support import ROOT, contents
 
 NOTES = [json.loads(line) for line in (ROOT / "benchmarks/data/agent-notes.memories.jsonl").read_text().splitlines()]
@@ -205,3 +206,20 @@ def test_contradicting_results_are_marked(builder):
 def test_a_word_of_emphasis_hides_no_contradiction(builder, texts):
     builder.remember_many(texts)
     assert [len(hit.contradicts) for hit in builder.recall(texts[0])] == [1, 1]
+
+
+def test_a_second_look_raises_what_other_sittings_say_and_leaves_plain_notes_alone(builder, busy):
+    chatter = ["I love instruments!", "Which instruments do you play?", "Playing instruments is such fun", "So true"]
+    told = ["I took up the cello in March", "I bought a banjo and practised all weekend"]
+    for day, turns in enumerate([[f"{each} ({n})" for n in range(6) for each in chatter], told[:1], told[1:]], 1):
+        for number, text in enumerate([*turns, "See you"]):
+            speaker, at = ["Ann", "Bo"][number % 2], f"2026-03-0{day}T09:{number:02}Z"
+            builder.remember(f"{speaker}: {text}", thread=f"day-{day}", occurred_at=at)
+    hits = builder.recall("What instruments does Ann play?", top_k=100, explain=True)
+    before = sorted(hits, key=lambda hit: hit.explanation.points["second_look"] - sum(hit.explanation.points.values()))
+    for text in told:
+        assert contents(hits).index(f"Ann: {text}") < contents(before).index(f"Ann: {text}") - 3
+    assert hits[0].explanation.relevance == pytest.approx(
+        score_of(sum(before[0].explanation.points.values()) - before[0].explanation.points["second_look"]), abs=0.01
+    )
+    assert {hit.explanation.points["second_look"] for hit in hits if hit.agent_id == "team"} == {0}
