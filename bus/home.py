@@ -32,6 +32,8 @@ class Home:
         self.judged = self.path / "judged"
         # Hashes of the lines of captured prompts, by which a template is known.
         self.templates = self.cache / "templates.db"
+        # The dashboard's port, and the keys of the browsers that are signed in.
+        self.dashboard = self.path / "dashboard.json"
         self.server_log = self.logs / "server.log"
         fits = len(os.fsencode(self.run / "server.sock")) <= LONGEST_SOCKET_PATH
         self._sockets = self.run if fits else _short_folder(self.path)

@@ -3,12 +3,14 @@
 from dataclasses import KW_ONLY
 from typing import Annotated
 
+from pydantic import Field
+
 from mindbus.core.fields import Fraction, Limit, Name, Text, about
 from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Receipt
 from mindbus.core.secrecy import MayHoldSecrets
-from mindbus.families.links import LinkType
+from mindbus.families.links import Link, LinkType
 from mindbus.families.memories import Memory, MemoryId
 
 
@@ -19,6 +21,8 @@ class Neighbor(Memory):
     relation: str | None = None
     weight: float | None = None
     direction: str | None = None
+    # From memory_neighbors: all the links between the two, of which the fields above tell the strongest.
+    links: list[Link] = Field(default_factory=list)
 
 
 class MemoryNeighbors(AsOf, Request[Listing[Neighbor]]):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from mindbus.compat.code import SourceCode
 from mindbus.compat.graph import Neighbor
-from mindbus.core.fields import Limit, Name, Text, about
+from mindbus.core.fields import Count, Limit, Name, Text, about
 from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Receipt, Reply
@@ -105,6 +105,7 @@ class ListInsights(AsOf, Request[Listing[Insight]]):
     type: Annotated[InsightType | None, about("Only this type.")] = None
     priority: Annotated[Urgency | None, about("Only this priority or higher.")] = None
     limit: Annotated[Limit, about("At most this many.")] = 20
+    offset: Annotated[Count, about("Skip this many.", rare=True)] = 0
 
 
 class RateInsight(MayHoldSecrets, Request[Receipt]):

@@ -15,6 +15,7 @@ from mindbus.families.messages import MessageOperations
 from mindbus.families.projects import ProjectOperations
 from mindbus.families.recall import RecallOperations
 from mindbus.families.status import StatusOperations
+from mindbus.families.supervision import SupervisionOperations
 from mindbus.families.tasks import TaskOperations
 from mindbus.families.threads import ThreadOperations
 from mindbus.families.truth import TruthOperations
@@ -41,5 +42,6 @@ class OwnOperations(
     ErasureOperations,
     BackupOperations,
     StatusOperations,
+    SupervisionOperations,
 ):
     """Our own operations, as methods for a client to inherit."""

@@ -154,6 +154,7 @@ class DreamStatus(AsOf, Request[Listing[Dream]]):
 
     _: KW_ONLY
     limit: Annotated[Limit, about("At most this many.")] = 5
+    offset: Annotated[Count, about("Skip this many.", rare=True)] = 0
 
 
 class GetDreamReport(AsOf, Request[DreamReport]):

@@ -45,8 +45,18 @@ class Frame(Model):
     function: str | None = None
 
 
+class ErrorInProject(Model):
+    id: str
+    project: str | None
+    status: str
+    occurrences: int
+
+
 class KnownError(Stored):
-    """One error in one project. `status` is open or resolved, and `stack` starts with the innermost frame."""
+    """One error in one project. `status` is open or resolved, and `stack` starts with the innermost frame.
+
+    Where it is totalled over projects, `places` has each of them, and it is open if any is.
+    """
 
     status: str
     language: str
@@ -56,6 +66,7 @@ class KnownError(Stored):
     occurrences: int
     last_seen: datetime
     command: str | None = None
+    places: list[ErrorInProject] = Field(default_factory=list)
 
 
 class Fix(Stored, TrackRecord):
@@ -109,6 +120,14 @@ class Commit(Model):
     subject: str
 
 
+class Tries(Model):
+    """How a fix has done on one error, in its own project."""
+
+    successes: int
+    failures: int
+    last_worked: bool
+
+
 class ErrorDetails(KnownError, Diagnosis):
     """`chain` holds the errors that led to this one and followed it, oldest first, with this one among them."""
 
@@ -121,6 +140,8 @@ class ErrorDetails(KnownError, Diagnosis):
     diff: str | None = None
     chain: list[KnownError] = Field(default_factory=list)
     commits: list[Commit] = Field(default_factory=list)
+    # By each fix's id.
+    tried_here: dict[str, Tries] = Field(default_factory=dict)
 
 
 class ReportError(Storing, Request[ErrorReport]):
@@ -176,6 +197,7 @@ class ListErrors(AsOf, Request[Listing[KnownError]]):
     _: KW_ONLY
     project: Annotated[ProjectFilter, about("Only this project's.")] = None
     status: Annotated[Literal["open", "resolved"] | None, about("Only this status.")] = None
+    totalled: Annotated[bool, about("Count one error in several projects once.")] = False
     limit: Annotated[Limit, about("At most this many.")] = 20
     offset: Annotated[Count, about("Skip this many.")] = 0
 

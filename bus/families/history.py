@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY
 from datetime import datetime
 from typing import Annotated, Any
 
+from pydantic import Field
+
 from mindbus.core.fields import LENIENT_LIST, AgentName, Count, Limit, Name, Names, Seconds, When, about
 from mindbus.core.filters import AgentFilter, ProjectFilter
 from mindbus.core.moments import AsOf, Moment
@@ -12,6 +14,7 @@ from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.families.memories import Kind, MemoryId
 from mindbus.families.records import Brief
+from mindbus.families.tasks import LapsedClaim
 
 
 class LoggedEvent(Model):
@@ -52,6 +55,7 @@ class Log(AsOf, Request[LoggedEvents]):
     since: Annotated[When | None, about("Only events at or after this time (ISO 8601, yesterday, 3d).")] = None
     until: Annotated[When | None, about("Only events before this time (ISO 8601, yesterday, 3d).")] = None
     after: Annotated[Count | None, about("Start after this position; 0 is the beginning.")] = None
+    before: Annotated[Count | None, about("Only events before this position.", rare=True)] = None
     limit: Annotated[Limit, about("At most this many.")] = 50
     wait: Annotated[Seconds, about("Seconds to wait when there is none.")] = 0
 
@@ -78,6 +82,13 @@ class Version(Model):
     content: str
     tags: list[str]
     visibility: str
+    status: str | None = None
+    # Who claimed a task by this event.
+    holder: str | None = None
+    is_deleted: bool = False
+    is_archived: bool = False
+    is_superseded: bool = False
+    is_locked: bool = False
 
 
 class Reader(Model):
@@ -101,6 +112,7 @@ class MemoryHistory(Reply):
     sources: list[Brief]
     derived: list[Brief]
     strength: list[StrengthAt]
+    lapses: list[LapsedClaim] = Field(default_factory=list)
 
 
 class Difference(Model):

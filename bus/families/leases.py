@@ -51,8 +51,12 @@ class LeaseAcquired(LeaseEvent):
 
 
 class LeaseReleased(LeaseEvent):
+    """`holder` is the agent whose leases these were, if the store's owner broke them."""
+
     name = "lease.released"
     is_relief = True
+
+    holder: str | None = None
 
 
 class LeaseLapsed(LeaseEvent):
@@ -105,6 +109,9 @@ class LeaseRelease(Request[Listing[Lease]]):
     _: KW_ONLY
     project: Annotated[
         Name | None, about("Take the paths from this project's root. Default: your repository.", rare=True)
+    ] = None
+    holder: Annotated[
+        Name | None, about("Break this holder's, named as lease_list does. Only for the store's owner.", rare=True)
     ] = None
 
 

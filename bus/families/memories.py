@@ -417,6 +417,8 @@ class ListMemories(Filters, AsOf, Request[Listing[Memory]]):
     limit: Annotated[Limit, about("At most this many.")] = 20
     offset: Annotated[Count, about("Skip this many.")] = 0
     deleted: Annotated[bool, about("List your own deleted memories instead, to restore one.")] = False
+    containing: Annotated[Name | None, about("Only those whose text holds each of these words.", rare=True)] = None
+    oldest_first: Annotated[bool, about("In the other order.", rare=True)] = False
 
 
 class UpdateMemory(ClaimedIdentity, MayHoldSecrets, Request[MemoryDetails]):
@@ -429,6 +431,7 @@ class UpdateMemory(ClaimedIdentity, MayHoldSecrets, Request[MemoryDetails]):
     salience: Annotated[Fraction | None, about("Importance, 0 to 1.")] = None
     memory_type: Annotated[MemoryType | None, about("The new type.", rare=True)] = None
     visibility: Annotated[Visibility | None, about("Who may see it. Only its owner may change this.")] = None
+    if_text_is: Annotated[Text | None, about("Refuse if another has changed it from this text.", rare=True)] = None
     supersedes: Annotated[Name | None, about("Id of an outdated memory that this replaces.")] = None
 
 
@@ -469,7 +472,7 @@ class MemoryOperations:
     remember_many = Operation(RememberMany, "write", lengthy=True)
     get_memory = Operation(GetMemory, "read", tools="core cerebro")
     list_memories = Operation(ListMemories, "read")
-    update_memory = Operation(UpdateMemory, "destroy", tools="core cerebro")
+    update_memory = Operation(UpdateMemory, "destroy", tools="core cerebro", unredacted="if_text_is")
     share_memory = Operation(ShareMemory, "write", tools="cerebro")
     delete_memory = Operation(DeleteMemory, "destroy", tools="core cerebro", lengthy=True)
     restore_memory = Operation(RestoreMemory, "write", tools="cerebro")

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from mindbus.core.events import Event, Route
 from mindbus.core.fields import Count, Limit, Name, Names, Seconds, Text, When, about
@@ -16,6 +16,7 @@ from mindbus.core.operations import Operation, Request
 from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.core.secrecy import MayHoldSecrets
 from mindbus.families.memories import SHARED_AUDIENCE, MemoryStored, agent_audience, thread_audience
+from mindbus.families.records import Brief
 from mindbus.families.seats import seat_group
 
 THREAD_ADDRESS = thread_audience("")
@@ -166,7 +167,11 @@ class Delivery(Model):
 
 
 class SentMessage(Message):
+    """`question` is the message that it replies to, and `answers` are the first that reply to it."""
+
     receipts: list[Delivery]
+    question: Brief | None = None
+    answers: list[Brief] = Field(default_factory=list)
 
 
 class MessageState(Reply):

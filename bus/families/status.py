@@ -76,7 +76,11 @@ class OpenDashboard(Request[DashboardLink]):
     """Have the server serve the dashboard on loopback, and give a link that signs in once. Only for the owner."""
 
     _: KW_ONLY
-    port: Annotated[int, Field(ge=0, le=65535), about("The port, if it is not served yet. 0 picks a free one.")] = 0
+    port: Annotated[
+        int,
+        Field(ge=0, le=65535),
+        about("The port, if it is not served yet. 0 keeps the last one, or picks a free one."),
+    ] = 0
 
 
 class StatusOperations:

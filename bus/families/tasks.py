@@ -5,11 +5,13 @@ from dataclasses import KW_ONLY
 from datetime import datetime
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from mindbus.core.fields import AgentName, Count, Duration, Limit, Name, Names, Seconds, Text, about
 from mindbus.core.filters import AgentFilter, ProjectFilter, TagFilter
 from mindbus.core.moments import AsOf
 from mindbus.core.operations import Operation, Request
-from mindbus.core.replies import Listing, Receipt, Reply
+from mindbus.core.replies import Listing, Model, Receipt, Reply
 from mindbus.core.secrecy import MayHoldSecrets
 from mindbus.families.memories import MemoryEvent, Storing
 from mindbus.families.records import MemoryMarked, Stored, Urgency
@@ -69,6 +71,15 @@ class ClaimLapsed(MemoryEvent):
     reason: Lapse
 
 
+class LapsedClaim(Model):
+    """A claim that ran out, or whose seat ended. `taken_by` made the next one."""
+
+    holder: str
+    at: datetime
+    reason: Lapse
+    taken_by: str | None = None
+
+
 class Task(Stored):
     """`waiting_on` lists the dependencies that are not completed. `claims` counts how often it was claimed."""
 
@@ -85,6 +96,7 @@ class Task(Stored):
     depends_on: list[str]
     waiting_on: list[str]
     ready: bool
+    lapses: list[LapsedClaim] = Field(default_factory=list)
 
 
 class TaskReceipt(Receipt):
@@ -119,9 +131,12 @@ class TaskList(AsOf, Request[Listing[Task]]):
     """List tasks by priority, with who holds each and what it waits for."""
 
     _: KW_ONLY
-    status: Annotated[TaskStatus | Literal["open"] | None, about("Only this status; open is any unfinished one.")] = (
-        None
-    )
+    status: Annotated[
+        TaskStatus | Literal["open", "waiting", "finished"] | None,
+        about(
+            "Only this status. open is any unfinished one, waiting is held back, and finished gives the latest first."
+        ),
+    ] = None
     ready: Annotated[bool, about("Only those that can be claimed now.")] = False
     priority: Annotated[Urgency | None, about("Only this priority.")] = None
     assignee: Annotated[AgentFilter, about("Only those assigned to or held by this agent.")] = None

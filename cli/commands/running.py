@@ -42,7 +42,13 @@ def serve(
 
         return dashboard_of(home).link(port)
 
-    serve(home, report_to, gateway, dashboard)
+    def resume_dashboard() -> None:
+        if home.dashboard.exists():
+            from mindbus.cli.ui.dashboard import dashboard_of
+
+            dashboard_of(home).resume()
+
+    serve(home, report_to, gateway, dashboard, resume_dashboard)
 
 
 def worker(

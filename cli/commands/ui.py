@@ -13,7 +13,9 @@ Opening = Annotated[bool, typer.Option("--open/--no-open", help="Open the link i
 def ui(
     context: typer.Context,
     opens: Opening = True,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. Default: a free one.")] = 0,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. Default: the last one, or a free one.")
+    ] = 0,
 ) -> None:
     """Open the dashboard: what the agents know, say and do. Its link signs in once, as the store's owner."""
     show_dashboard(Session.of(context).home_path, port, opens=opens)

@@ -1,14 +1,16 @@
 """How often each error came, and how each fix has done on it."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
 from mindbus.core.events import Record
+from mindbus.core.replies import Listing
 from mindbus.core.times import DAY, from_millis
-from mindbus.families.failures import ErrorRepeated, Fix, FixAttempted
+from mindbus.families.failures import ErrorRepeated, Fix, FixAttempted, KnownError, Tries
 from mindbus.families.memories import MemoryStored
-from mindbus.projections.indexes.selection import Selection
+from mindbus.projections.indexes.selection import Selection, label
 from mindbus.projections.reads import lookup
 from mindbus.projections.reads.track_records import wilson_lower_bound
 from mindbus.projections.store.folding import Run, folds, folds_runs, key_of, table
@@ -61,6 +63,46 @@ def error_fields(view: View, keys: Sequence[int]) -> list[dict[str, Any]]:
         count, last = sightings_of(view, fields["key"])
         fields |= {"occurrences": count, "last_seen": from_millis(last)}
     return found
+
+
+def totalled(
+    view: View, status: str | None, project: str | None, limit: int, offset: int, *, at_least: int = 1
+) -> Listing[KnownError]:
+    """The most frequent first. Each is shown by its latest sighting in a project where it is open, if there is one."""
+    rows, omitted = view.page(
+        "total, keys",
+        f"""(SELECT sum({OCCURRENCES}) AS total, min(m.status) AS status, json_group_array(m.key) AS keys,
+        max(m.key) AS latest FROM visible m CROSS JOIN texts ON memory = m.key
+        WHERE kind != 'note' AND kind = 'error' AND {Selection().sql}
+        AND (:project IS NULL OR project = :project) GROUP BY {lookup.detail("fingerprint")})
+        WHERE total >= :at_least AND status = coalesce(:status, status)""",
+        "total DESC, latest DESC",
+        limit=limit,
+        offset=offset,
+        status=status,
+        project=project,
+        at_least=at_least,
+    )
+    items = []
+    for total, keys in rows:
+        alike = error_fields(view, json.loads(keys))
+        alike.sort(key=lambda each: (each["status"] == "open", each["last_seen"]), reverse=True)
+        whole = {"occurrences": total, "last_seen": max(each["last_seen"] for each in alike), "places": alike}
+        items.append(KnownError.model_validate(alike[0] | whole))
+    return Listing[KnownError](items=items, omitted=omitted)
+
+
+def places_of(view: View, fingerprint: str) -> list[dict[str, Any]]:
+    return error_fields(view, lookup.labelled(view, "error", [label("fingerprint", fingerprint)]))
+
+
+def tries_on(view: View, error: int) -> dict[str, Tries]:
+    rows = view.rows(
+        """SELECT m.id, sum(success) AS successes, sum(NOT success) AS failures, max(position), success AS last_worked
+        FROM attempts CROSS JOIN visible m ON m.key = fix WHERE error = :error GROUP BY m.id""",
+        error=error,
+    )
+    return {row["id"]: Tries(**row) for row in rows}
 
 
 def attempts_of(view: View, fix: int, audience: str | None = None) -> list[tuple[bool, str | None, int]]:

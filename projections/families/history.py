@@ -102,6 +102,7 @@ def search(view: View, request: Log, after: int | None, memory_key: int | None) 
     about = Selection(labels=[label("project", request.project)] if request.project else [], kinds=request.kinds)
     values: dict[str, Any] = about.values | {
         "after": after,
+        "before": request.before,
         "agent": request.agent_filter,
         "since": optional_millis(request.since),
         "until": optional_millis(request.until),
@@ -124,6 +125,7 @@ def search(view: View, request: Log, after: int | None, memory_key: int | None) 
     few = view.fewest(queries, **values)
     filters = {
         "position > :after": after,
+        "position < :before": request.before,
         f"position IN ({few})": few,
         "position IN (SELECT position FROM mentions WHERE memory = :key)": memory_key,
         _ABOUT.format("EXISTS (SELECT 1 FROM labels WHERE memory = m.key AND label = :project)"): request.project,

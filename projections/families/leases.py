@@ -64,7 +64,7 @@ def acquire(db: sqlite3.Connection, record: Record, event: LeaseAcquired) -> Non
 def release(db: sqlite3.Connection, record: Record, event: LeaseReleased) -> None:
     db.executemany(
         "DELETE FROM leases WHERE project = ? AND path = ? AND agent = ? AND seat = ?",
-        [(place.project, place.path, record.agent, event.seat or "") for place in event.places],
+        [(place.project, place.path, event.holder or record.agent, event.seat or "") for place in event.places],
     )
 
 

@@ -18,9 +18,13 @@ AUTOMATIC_CEILING = 0.3
 _WEIGHT_NOW = f"(weight / (1 + max(:now - used_at, 0) / {FADE}.0))"
 # The unary plus keeps SQLite from probing every pair of keys.
 _BETWEEN_KEYS = "source IN (SELECT value FROM json_each(:keys)) AND +target IN (SELECT value FROM json_each(:keys))"
+# Every attempt links a fix to its error, and the last one says whether that solves it.
+_RELATION = """iif(relation = 'solves' AND (
+    SELECT success FROM attempts WHERE fix = source AND +error = target ORDER BY position DESC LIMIT 1
+) IS 0, 'failed_on', relation) AS relation"""
 _AT_KEYS = " UNION ALL ".join(
     f"""SELECT {here} AS here, {there} AS other, link_type, {_WEIGHT_NOW} AS weight, '{direction}' AS direction,
-    relation
+    {_RELATION}
     FROM json_each(:keys) wanted CROSS JOIN links ON {here} = wanted.value CROSS JOIN visible m ON m.key = {there}"""
     for here, there, direction in [("source", "target", "out"), ("target", "source", "in")]
 )
@@ -106,15 +110,18 @@ def contradicting(view: View, keys: list[int]) -> set[tuple[int, int]]:
     return {(row[0], row[1]) for row in rows}
 
 
-def strongest(view: View, key: int, limit: int) -> tuple[list[Link], int]:
+def strongest(view: View, key: int, limit: int, other: int | None = None) -> tuple[list[Link], int]:
+    """A memory's links, or those between it and another."""
+    between = "(source = :key AND target = :other) OR (source = :other AND target = :key)"
     rows, omitted = view.page(
         f"""s.id AS source_id, t.id AS target_id, link_type, round({_WEIGHT_NOW}, 4) AS weight, evidence, automatic,
-        relation, agent AS agent_id""",
-        """links CROSS JOIN visible s ON s.key = source CROSS JOIN visible t ON t.key = target
-        WHERE source = :key OR target = :key""",
+        {_RELATION}, agent AS agent_id""",
+        f"""links CROSS JOIN visible s ON s.key = source CROSS JOIN visible t ON t.key = target
+        WHERE {between if other else "source = :key OR target = :key"}""",
         "4 DESC, source, target, link_type",
         limit=limit,
         key=key,
+        other=other,
     )
     return [Link(id=link_id(*row[:3]), **row) for row in rows], omitted
 

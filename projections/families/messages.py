@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from mindbus.core.events import Record
+from mindbus.core.replies import Listing
 from mindbus.core.times import from_millis
 from mindbus.families.memories import agent_audience
 from mindbus.families.messages import (
+    Delivery,
     InboxEvent,
     Message,
     MessagesDelivered,
@@ -16,10 +18,12 @@ from mindbus.families.messages import (
     MessagesRead,
     MessagesReturned,
     SeatWoken,
+    SentMessage,
     address_of,
     is_direct,
 )
 from mindbus.families.seats import SeatEnded
+from mindbus.projections.reads import lookup
 from mindbus.projections.store.folding import folds, key_of, table
 from mindbus.projections.store.view import AMONG_KEYS, IN_AUDIENCE, View
 
@@ -69,6 +73,13 @@ _RECEIPT = "LEFT JOIN receipts ON receipts.message = m.key AND receipts.agent = 
 _AS_MAIL = f"m.key, m.id, m.audience, delivered_at, {_READ_AT} AS read_at, e.taken_by"
 # A hook looks no further back than this many direct messages, so that it takes the same time with any backlog.
 LATEST_DIRECT = 50
+MOST_ANSWERS = 5
+_REPLIES = "replies CROSS JOIN visible r ON r.key = replies.message WHERE answers = {} AND r.kind = 'message'"
+# It was put by `ask`, or it is direct mail that ends in a question mark and that nobody has read.
+IS_OPEN_QUESTION = f"""(json_extract(details, '$.awaits_reply') IS 1 OR EXISTS (
+    SELECT 1 FROM envelopes JOIN traits ON traits.memory = message
+    WHERE message = m.key AND unread AND recipient NOT NULL AND asks
+)) AND NOT EXISTS (SELECT 1 FROM {_REPLIES.format("m.key")})"""
 
 
 @folds
@@ -212,8 +223,29 @@ def replies_to(view: View, key: int) -> dict[int, bool]:
     return {row[0]: bool(row[1]) for row in rows}
 
 
-def receipts_of(view: View, key: int) -> list[sqlite3.Row]:
-    return view.rows("SELECT agent, delivered_at, read_at FROM receipts WHERE message = :key ORDER BY 2, 1", key=key)
+def receipts_of(view: View, key: int) -> list[Delivery]:
+    rows = view.rows("SELECT agent, delivered_at, read_at FROM receipts WHERE message = :key ORDER BY 2, 1", key=key)
+    return [
+        Delivery(agent=agent, delivered_at=from_millis(given), read_at=None if read is None else from_millis(read))
+        for agent, given, read in rows
+    ]
+
+
+def listed(view: View, where: str, limit: int, offset: int) -> Listing[SentMessage]:
+    """The latest first."""
+    keys, omitted = lookup.select(view, "message", where, limit=limit, offset=offset)
+    unread = {row["key"] for row in among(view, keys) if row["read_at"] is None}
+    items = []
+    for key, each in zip(sorted(keys), describe(view, {key: key in unread for key in keys}), strict=True):
+        asked = lookup.briefs(view, view.column("SELECT answers FROM replies WHERE message = :key", key=key))
+        replies = view.column(f"SELECT r.key FROM {_REPLIES.format(':key')} ORDER BY 1 LIMIT {MOST_ANSWERS}", key=key)
+        receipts = receipts_of(view, key) if view.sees_all or each.sender == view.agent else []
+        items.append(
+            SentMessage(
+                **vars(each), receipts=receipts, question=next(iter(asked), None), answers=lookup.briefs(view, replies)
+            )
+        )
+    return Listing[SentMessage](items=items[::-1], omitted=omitted)
 
 
 def describe(view: View, unread_by_key: dict[int, bool]) -> list[Message]:

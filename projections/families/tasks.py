@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from typing import Any
 
 from mindbus.core.events import Record
@@ -9,7 +10,7 @@ from mindbus.core.replies import Listing
 from mindbus.core.times import from_millis
 from mindbus.families.memories import Filters
 from mindbus.families.records import URGENCIES
-from mindbus.families.tasks import ClaimLapsed, Task, TaskClaimed, TaskList, TaskMoved, TaskPlanned
+from mindbus.families.tasks import ClaimLapsed, LapsedClaim, Task, TaskClaimed, TaskList, TaskMoved, TaskPlanned
 from mindbus.projections.indexes.selection import Selection
 from mindbus.projections.reads import lookup
 from mindbus.projections.store.folding import SCHEMA, folds, key_of, table
@@ -18,6 +19,7 @@ from mindbus.projections.store.view import View, reads
 FINISHED = ("completed", "cancelled")
 # A holder that only reads is noted as active once this share of its lease has gone.
 RENEWAL_SHARE = 0.1
+MOST_LAPSES = 10
 
 table(
     "tasks",
@@ -37,6 +39,15 @@ table(
     "(seat) WHERE seat != '' AND expires_at > 0",
 )
 table("lapsed_claims", "seat TEXT, position INTEGER, task INTEGER, reason TEXT NOT NULL, PRIMARY KEY (seat, position)")
+# A claim in an agent's own name runs out with no event, and comes here when its task is next claimed or moved.
+table(
+    "lost_claims",
+    "task INTEGER, at INTEGER, holder TEXT, reason TEXT NOT NULL, taken_by TEXT, PRIMARY KEY (task, at, holder)",
+    "(at)",
+)
+_RUN_OUT = """SELECT task, expires_at, iif(seat = '', agent, seat), 'expired', NULL FROM claims
+    WHERE expires_at BETWEEN 1 AND :now"""
+_LOST = f"(SELECT * FROM lost_claims UNION ALL {_RUN_OUT})"
 # Every event renews its agent's claims, but not those of its seats. A trigger does that at a fraction of a fold's cost.
 SCHEMA.append(
     """CREATE TRIGGER renew_claims AFTER UPDATE OF last_seen ON agents BEGIN
@@ -74,7 +85,10 @@ def plan(db: sqlite3.Connection, record: Record, event: TaskPlanned) -> None:
 @folds
 def claim(db: sqlite3.Connection, record: Record, event: TaskClaimed) -> None:
     key = key_of(db, event.id)
-    _end_claims(db, key, record.agent, event.seat)
+    _end_claims(db, key, record, event.seat)
+    db.execute(
+        "UPDATE lost_claims SET taken_by = ? WHERE task = ? AND taken_by IS NULL", (event.seat or record.agent, key)
+    )
     db.execute(
         "INSERT INTO claims VALUES (?, ?, ?, ?, ?)",
         (key, record.agent, event.seat or "", event.lease, record.at + event.lease),
@@ -89,7 +103,7 @@ def claim(db: sqlite3.Connection, record: Record, event: TaskClaimed) -> None:
 @folds
 def move(db: sqlite3.Connection, record: Record, event: TaskMoved) -> None:
     key = key_of(db, event.id)
-    _end_claims(db, key, record.agent, event.seat)
+    _end_claims(db, key, record, event.seat)
     db.execute("UPDATE tasks SET is_open = ? WHERE memory = ?", (event.status not in FINISHED, key))
 
 
@@ -98,13 +112,17 @@ def lapse(db: sqlite3.Connection, record: Record, event: ClaimLapsed) -> None:
     key = key_of(db, event.id)
     db.execute("UPDATE claims SET expires_at = 0 WHERE task = ? AND seat = ?", (key, event.seat))
     db.execute("INSERT INTO lapsed_claims VALUES (?, ?, ?, ?)", (event.seat, record.position, key, event.reason))
+    db.execute(
+        "INSERT OR IGNORE INTO lost_claims VALUES (?, ?, ?, ?, NULL)", (key, record.at, event.seat, event.reason)
+    )
 
 
-def _end_claims(db: sqlite3.Connection, key: int, agent: str, seat: str | None) -> None:
+def _end_claims(db: sqlite3.Connection, key: int, record: Record, seat: str | None) -> None:
+    db.execute(f"INSERT OR IGNORE INTO lost_claims {_RUN_OUT} AND task = :key", {"key": key, "now": record.at})
     db.execute(
         """DELETE FROM claims WHERE task = ?1 AND agent = ?2
         AND seat IN (?3, (SELECT parent FROM seats WHERE address = ?3))""",
-        (key, agent, seat or ""),
+        (key, record.agent, seat or ""),
     )
     db.execute("UPDATE claims SET expires_at = 0 WHERE task = ?", (key,))
 
@@ -119,8 +137,10 @@ def listed(view: View, request: TaskList, *, own: bool = False) -> tuple[list[in
     """`own` keeps to those that the viewer holds, or that are assigned to it and no seat of its holds."""
     selection = Selection.of(Filters(project=request.project, tags=request.tags))
     filters = {
-        "t.is_open": request.ready or request.status not in (None, *FINISHED),
-        f"{_STATUS} = :status": request.status not in (None, "open"),
+        "t.is_open": request.ready or request.status not in (None, "finished", *FINISHED),
+        "NOT t.is_open": request.status == "finished",
+        f"NOT {_READY} AND {_STATUS} != 'in_progress'": request.status == "waiting",
+        f"{_STATUS} = :status": request.status not in (None, "open", "waiting", "finished"),
         _READY: request.ready,
         "t.urgency = :urgency": request.priority,
         "(:assignee IN (t.assignee, c.agent, c.seat))": request.assignee,
@@ -131,7 +151,7 @@ def listed(view: View, request: TaskList, *, own: bool = False) -> tuple[list[in
     rows, omitted = view.page(
         "m.key",
         f"{_TASKS} WHERE {' AND '.join(conditions)}",
-        "t.is_open DESC, t.urgency, t.memory",
+        "m.updated_at DESC, t.memory DESC" if request.status == "finished" else "t.is_open DESC, t.urgency, t.memory",
         limit=request.limit,
         offset=request.offset,
         status=request.status,
@@ -141,6 +161,32 @@ def listed(view: View, request: TaskList, *, own: bool = False) -> tuple[list[in
         **selection.values,
     )
     return [row[0] for row in rows], omitted
+
+
+def lapsed(view: View, since: int, limit: int, offset: int) -> tuple[list[int], int]:
+    """Open tasks whose claim has lapsed: any that nobody has taken since, and then those taken over after a time."""
+    rows, omitted = view.page(
+        "task",
+        f"""(SELECT task, max(at) AS at, min(taken_by NOT NULL) AS is_taken FROM {_LOST} lost
+        CROSS JOIN tasks t ON t.memory = task CROSS JOIN visible m ON m.key = task WHERE is_open GROUP BY task)
+        WHERE NOT is_taken OR at > :since""",
+        "is_taken, at DESC",
+        limit=limit,
+        offset=offset,
+        since=since,
+    )
+    return [row[0] for row in rows], omitted
+
+
+def lapses_of(view: View, keys: list[int]) -> defaultdict[int, list[LapsedClaim]]:
+    """Each task's latest, the earliest of them first."""
+    found: defaultdict[int, list[LapsedClaim]] = defaultdict(list)
+    for row in view.rows(
+        f"SELECT * FROM {_LOST} WHERE task IN (SELECT value FROM json_each(:keys)) ORDER BY at", keys=keys
+    ):
+        lapse = LapsedClaim.model_validate(dict(row) | {"at": from_millis(row["at"])})
+        found[row["task"]] = [*found[row["task"]], lapse][-MOST_LAPSES:]
+    return found
 
 
 def best_ready(view: View, selection: Selection, here: str | None, only: str | None) -> str | None:
@@ -232,7 +278,11 @@ def describe(view: View, keys: list[int]) -> list[Task]:
         keys=keys,
     )
     standing = {row["memory"]: row for row in rows}
-    return [_task(fields, standing[fields["key"]]) for fields in lookup.with_details(view, list(standing))]
+    lapses = lapses_of(view, keys)
+    return [
+        _task(fields | {"lapses": lapses[fields["key"]]}, standing[fields["key"]])
+        for fields in lookup.with_details(view, list(standing))
+    ]
 
 
 def _task(fields: dict[str, Any], row: sqlite3.Row) -> Task:

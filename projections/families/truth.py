@@ -1,6 +1,7 @@
 """Where each memory was written, the code that it is tied to, and its rivals."""
 
 import sqlite3
+from pathlib import Path
 
 from mindbus.core.events import Record
 from mindbus.families.erasure import MemoriesErased
@@ -103,6 +104,19 @@ def tied_to(view: View, paths: list[str] | None, limit: int) -> list[int]:
         here=_here(view),
         paths=paths,
     )
+
+
+def checkouts(view: View, memory_id: str | None = None) -> list[str]:
+    """The first repository on this host of each project with notes on its code, or of one note's project."""
+    rows = view.rows(
+        """SELECT project, path FROM repositories WHERE path NOT NULL AND project IN (
+            SELECT r.project FROM (SELECT DISTINCT memory FROM code_ties WHERE hash != '' AND (
+                :id IS NULL OR memory = (SELECT key FROM memories WHERE id = :id)
+            )) CROSS JOIN origins USING (memory) CROSS JOIN repositories r USING (repository)
+        ) ORDER BY named_at DESC""",
+        id=memory_id,
+    )
+    return list({project: path for project, path in rows if Path(path, ".git").exists()}.values())
 
 
 def _here(view: View) -> str | None:

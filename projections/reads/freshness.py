@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 
+from mindbus.projections.indexes.selection import Selection
 from mindbus.projections.store.view import View
 
 LONGEST_CHAIN = 50
@@ -70,6 +71,21 @@ def chains(view: View, keys: Sequence[int]) -> dict[int, list[int]]:
         if step != key or view.rows(_SUCCESSORS, keys=[key]):
             result[key] = chain[1:]
     return result
+
+
+def seemingly_outdated(view: View, limit: int, offset: int) -> tuple[list[int], int]:
+    """The current memories that have a later rival, the latest guess first, and how many more there are."""
+    said = [f"{_LAST_SAID.format(each)}, {each}" for each in ("other", "rivals.memory")]
+    rows, omitted = view.page(
+        "key",
+        f"""(SELECT m.key, max(other) AS latest FROM rivals CROSS JOIN visible m ON m.key = rivals.memory
+        CROSS JOIN visible newer ON newer.key = other
+        WHERE NOT cleared AND ({said[0]}) > ({said[1]}) AND {Selection().sql} GROUP BY m.key)""",
+        "latest DESC, key DESC",
+        limit=limit,
+        offset=offset,
+    )
+    return [row[0] for row in rows], omitted
 
 
 def drifts(view: View, keys: Sequence[int], *, or_branch: bool = True) -> dict[int, str]:

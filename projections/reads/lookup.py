@@ -10,6 +10,7 @@ from pydantic_core import from_json
 from mindbus.core.replies import Listing, Model
 from mindbus.core.times import from_millis
 from mindbus.families.memories import UNSEARCHED_KINDS, Memory, visibility_of
+from mindbus.families.records import Brief
 from mindbus.projections.indexes.selection import Selection, label
 from mindbus.projections.reads import freshness
 from mindbus.projections.reads.forgetting import layer_of
@@ -19,6 +20,7 @@ from mindbus.projections.store.view import AMONG_KEYS, View
 M = TypeVar("M", bound=Model)
 NEWEST = "m.occurred_at DESC, m.key DESC"
 EVERY = 10**9
+BRIEF_CHARACTERS = 200
 _CURRENT = Selection()
 
 
@@ -68,15 +70,28 @@ def is_taken(view: View, memory_id: str) -> bool:
     return view.db.execute("SELECT 1 FROM memories WHERE id = ?", (memory_id,)).fetchone() is not None
 
 
-def newest(view: View, selection: Selection, limit: int, offset: int, *, deleted: bool) -> tuple[list[int], int]:
+def newest(
+    view: View,
+    selection: Selection,
+    limit: int,
+    offset: int,
+    *,
+    deleted: bool,
+    containing: str = "",
+    oldest_first: bool = False,
+) -> tuple[list[int], int]:
     source = "permitted m WHERE deleted_at IS NOT NULL" if deleted else "visible m WHERE 1"
     selected = selection.quick_sql(view, *["SELECT key FROM memories WHERE deleted_at IS NOT NULL"] * deleted)
+    if words := containing.casefold().split():
+        selected += """ AND NOT EXISTS (
+            SELECT 1 FROM texts, json_each(:words) WHERE memory = m.key AND NOT instr(casefold(content), value))"""
     rows, omitted = view.page(
         "key",
         f"{source} AND kind NOT IN {UNSEARCHED_KINDS} AND {selected}",
-        "occurred_at DESC, key DESC",
+        "occurred_at, key" if oldest_first else "occurred_at DESC, key DESC",
         limit=limit,
         offset=offset,
+        words=words,
         **selection.values,
     )
     return [row[0] for row in rows], omitted
@@ -171,6 +186,16 @@ def ids_of(view: View, keys: list[int]) -> dict[int, str]:
 
 def contents(view: View, keys: list[int]) -> list[str]:
     return view.column(f"SELECT content FROM {AMONG_KEYS} CROSS JOIN texts ON memory = m.key", keys=keys)
+
+
+def briefs(view: View, keys: list[int]) -> list[Brief]:
+    rows = view.rows(
+        f"""SELECT m.id, author AS agent_id, substr(content, 1, {BRIEF_CHARACTERS}) || iif(
+            length(content) > {BRIEF_CHARACTERS}, '…', '') AS content
+        FROM {AMONG_KEYS} CROSS JOIN texts ON memory = m.key""",
+        keys=keys,
+    )
+    return [Brief(**row) for row in rows]
 
 
 def detail(name: str) -> str:

@@ -109,7 +109,8 @@ def _of_the_talk(pool: Pool, places: NDArray[np.intp], parts: Signals) -> Signal
     before, is_named = previous[places], parts["subject"][places] > 0
     was_asked = (before >= 0) & (counts["questions"][before] > 0)
     lacking = np.maximum(pool.token_matches[:, before] - pool.token_matches[:, places], 0)
-    return {name: each[places] for name, each in counts.items()} | {
+    return {
+        **{name: each[places] for name, each in counts.items()},
         "named_speaker": is_named * 1.0,
         "of_self_as_asked": (is_named | is_about_self) * counts["first_person"][places],
         "length": np.log(lengths[places]),

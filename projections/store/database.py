@@ -56,6 +56,7 @@ def open_sqlite(path: Path) -> Connection:
     # The file is not mapped, since a reader would map it anew after each write, and keep all that it had touched.
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")
     db.execute("PRAGMA secure_delete = ON")
+    db.create_function("casefold", 1, str.casefold, deterministic=True)
     return db
 
 

@@ -19,8 +19,9 @@ Reached = dict[int, sqlite3.Row | None]
 
 @reads
 def memory_neighbors(view: View, request: MemoryNeighbors) -> Listing[Neighbor]:
-    rows, omitted = links.neighbours(view, visible_key(view, request.memory_id), request.max_results)
-    return Listing[Neighbor](items=_described(view, {row["other"]: dict(row) for row in rows}), omitted=omitted)
+    rows, omitted = links.neighbours(view, key := visible_key(view, request.memory_id), request.max_results)
+    arrivals = {row[0]: dict(row) | {"links": links.strongest(view, key, lookup.EVERY, row[0])[0]} for row in rows}
+    return Listing[Neighbor](items=_described(view, arrivals), omitted=omitted)
 
 
 @reads

@@ -87,7 +87,14 @@ def insights(view: View, request: declared.ListInsights) -> Listing[Insight]:
         AND {lookup.detail("priority")} IN (SELECT value FROM json_each(:priorities))"""
     priorities = list(URGENCIES[: URGENCIES.index(request.priority or "low") + 1])
     keys, omitted = lookup.select(
-        view, "insight", where, MOST_URGENT, limit=request.limit, type=request.type, priorities=priorities
+        view,
+        "insight",
+        where,
+        MOST_URGENT,
+        limit=request.limit,
+        offset=request.offset,
+        type=request.type,
+        priorities=priorities,
     )
     return Listing[Insight](items=lookup.read_as(view, keys, Insight), omitted=omitted)
 

@@ -3,12 +3,10 @@
 from contextlib import suppress
 
 from mindbus.core.replies import Listing
-from mindbus.core.times import from_millis
 from mindbus.errors import NotAllowed, NotFound
 from mindbus.families import messages as declared
-from mindbus.families.messages import Answer, Delivery, Message, MessageSent, MessageState, SentMessage, address_of
+from mindbus.families.messages import Answer, Message, MessageSent, MessageState, SentMessage, address_of
 from mindbus.projections.families import messages
-from mindbus.projections.reads import lookup
 from mindbus.projections.store.view import View, reads
 from mindbus.workers.handlers.messages import send
 from mindbus.workers.rules.keeping import record_of
@@ -50,7 +48,7 @@ def message_status(call: Call, request: declared.MessageStatus) -> MessageState:
     found = call.wait_for(replies, Interest((MessageSent,), is_reply), request.wait)
     with call.view() as view:
         row = record_of(view, request.message_id, "message")
-        receipts = _receipts(view, row["key"])
+        receipts = messages.receipts_of(view, row["key"])
     return MessageState(
         id=row["id"],
         to=address_of(row["audience"]),
@@ -63,18 +61,4 @@ def message_status(call: Call, request: declared.MessageStatus) -> MessageState:
 
 @reads
 def list_messages(view: View, request: declared.ListMessages) -> Listing[SentMessage]:
-    keys, omitted = lookup.select(view, "message", limit=request.limit, offset=request.offset)
-    unread = {row["key"] for row in messages.among(view, keys) if row["read_at"] is None}
-    described = messages.describe(view, {key: key in unread for key in keys})
-    items = [
-        SentMessage(**vars(each), receipts=_receipts(view, key) if view.sees_all or each.sender == view.agent else [])
-        for key, each in zip(sorted(keys), described, strict=True)
-    ]
-    return Listing[SentMessage](items=items[::-1], omitted=omitted)
-
-
-def _receipts(view: View, key: int) -> list[Delivery]:
-    return [
-        Delivery(agent=agent, delivered_at=from_millis(given), read_at=None if read is None else from_millis(read))
-        for agent, given, read in messages.receipts_of(view, key)
-    ]
+    return messages.listed(view, "1", request.limit, request.offset)

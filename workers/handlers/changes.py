@@ -20,8 +20,9 @@ from mindbus.families.history import (
 )
 from mindbus.families.memories import UNSEARCHED_KINDS, visibility_of
 from mindbus.families.records import Brief
+from mindbus.families.tasks import TaskClaimed
 from mindbus.log.event_log import EventLog
-from mindbus.projections.families import agents, history
+from mindbus.projections.families import agents, history, tasks
 from mindbus.projections.families.history import keys_in
 from mindbus.projections.reads import lookup
 from mindbus.projections.reads.forgetting import USE_WEIGHTS, Trace
@@ -58,6 +59,12 @@ def memory_history(call: Call, request: declared.History, log: EventLog) -> Memo
                 content=state["content"],
                 tags=json.loads(state["tags"]),
                 visibility=visibility_of(state["audience"]),
+                status=state["status"],
+                holder=(record.event.seat or record.agent) if isinstance(record.event, TaskClaimed) else None,
+                is_deleted=state["deleted_at"] is not None,
+                is_archived=state["archived"],
+                is_superseded=state["superseded"],
+                is_locked=state["locked"],
             )
             for record, state, changed in versions_of(log, view, row, passed_over)
         ]
@@ -76,6 +83,7 @@ def memory_history(call: Call, request: declared.History, log: EventLog) -> Memo
             sources=_related(view, row["key"], "derived", "source"),
             derived=_related(view, row["key"], "source", "derived"),
             strength=_strength(log, view, row),
+            lapses=tasks.lapses_of(view, [row["key"]])[row["key"]],
         )
 
 

@@ -86,7 +86,7 @@ def _rehearsed(call: Call, supervisor: DreamSupervisor, passes: str, full: bool)
 @handles
 def dream_status(call: Call, request: declared.DreamStatus, supervisor: DreamSupervisor) -> Listing[Dream]:
     with call.view() as view:
-        rows, omitted = view.page("*", "dreams", "position DESC", limit=request.limit)
+        rows, omitted = view.page("*", "dreams", "position DESC", limit=request.limit, offset=request.offset)
         items = [dreams.describe(view, row) for row in rows]
     for job in supervisor.jobs.running() if items and items[0].state == "running" else ():
         items[0].phase = job.step

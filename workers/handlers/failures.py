@@ -145,6 +145,10 @@ def explain_error(call: Call, request: declared.ExplainError, search: Search) ->
             fields
             | vars(found)
             | {"matches": [each for each in found.matches if each.id != row["id"]]}
+            | {
+                "places": failures.places_of(view, fields["fingerprint"]),
+                "tried_here": failures.tries_on(view, row["key"]),
+            }
             | {"chain": failures.error_fields(view, chain if len(chain) > 1 else [])}
             | {"commits": [Commit.model_validate(each | dict(tie)) for each, tie in zip(commits, ties, strict=True)]}
         )
@@ -160,6 +164,8 @@ def _chain(view: View, key: int) -> list[int]:
 
 @reads
 def list_errors(view: View, request: declared.ListErrors) -> Listing[KnownError]:
+    if request.totalled:
+        return failures.totalled(view, request.status, request.project, request.limit, request.offset)
     keys, omitted = lookup.select(
         view,
         "error",

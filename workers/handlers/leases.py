@@ -11,7 +11,7 @@ from mindbus.errors import Conflict, InvalidInput
 from mindbus.families.leases import Lease, LeaseAcquire, LeaseLapsed, LeaseList, LeaseRelease, LeaseReleased, Place
 from mindbus.projections.families import leases, projects
 from mindbus.workers.rules import globs
-from mindbus.workers.rules.leases import MOST_ALTERNATIVES_HELD, acquire, release, touches
+from mindbus.workers.rules.leases import MOST_ALTERNATIVES_HELD, acquire, release, take_away, touches
 from mindbus.workers.runtime.call import Call
 from mindbus.workers.runtime.dispatch import handles
 from mindbus.workers.runtime.projector import Interest
@@ -41,6 +41,8 @@ def lease_acquire(call: Call, request: LeaseAcquire) -> Listing[Lease]:
 
 @handles
 def lease_release(call: Call, request: LeaseRelease) -> Listing[Lease]:
+    if request.holder:
+        return call.commit(take_away, request)
     return call.commit(release, _places(call, request.paths, request.project), request.project)
 
 

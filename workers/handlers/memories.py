@@ -14,6 +14,7 @@ from mindbus.workers.rules.deciding import visible_key
 from mindbus.workers.rules.memories import delete, update
 from mindbus.workers.runtime.call import Call
 from mindbus.workers.runtime.dispatch import handles
+from mindbus.workers.runtime.projects import beside_its_code
 from mindbus.workers.runtime.tier import Tier
 from mindbus.workers.upkeep.rebuilding import Upkeep
 
@@ -23,19 +24,28 @@ LINKS_SHOWN = 20
 @handles
 def get_memory(call: Call, request: GetMemory, tier: Tier) -> MemoryDetails:
     tier.settle()
-    details = _details(call, request.memory_id)
+    details = _details(beside_its_code(call, request.memory_id), request.memory_id)
     call.record(MemoriesAccessed(ids=[details.id], how="opened"))
     return details
 
 
 @reads
 def list_memories(view: View, request: ListMemories) -> Listing[Memory]:
-    keys, omitted = lookup.newest(view, Selection.of(request), request.limit, request.offset, deleted=request.deleted)
+    keys, omitted = lookup.newest(
+        view,
+        Selection.of(request),
+        request.limit,
+        request.offset,
+        deleted=request.deleted,
+        containing=request.containing or "",
+        oldest_first=request.oldest_first,
+    )
     return lookup.as_memories(view, keys, omitted)
 
 
 @handles
 def update_memory(call: Call, request: UpdateMemory) -> MemoryDetails:
+    call = beside_its_code(call, request.memory_id)
     receipt = call.commit(update, request)
     return _details(call, receipt.id).model_copy(update={"warnings": receipt.warnings, "position": receipt.position})
 

@@ -7,6 +7,7 @@ from mindbus.workers.rules.deciding import visible_key
 from mindbus.workers.rules.truth import concede, uphold
 from mindbus.workers.runtime.call import Call
 from mindbus.workers.runtime.dispatch import handles
+from mindbus.workers.runtime.projects import beside_its_code
 from mindbus.workers.runtime.searching import Search
 from mindbus.workers.runtime.tier import Tier, require_files
 
@@ -19,6 +20,7 @@ def confirm_memory(call: Call, request: ConfirmMemory, tier: Tier, search: Searc
         visible_key(view, request.memory_id)
     if request.outdated:
         return call.commit(concede, request.memory_id)
+    call = beside_its_code(call, request.memory_id)
     require_files(call, request.files)
     receipt = call.commit(uphold, request.memory_id)
     tier.tie_now(call, request.memory_id, request.files)

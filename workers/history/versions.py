@@ -9,6 +9,7 @@ from mindbus.core.replies import Receipt
 from mindbus.errors import NotAllowed, NotFound
 from mindbus.families.history import RestoreVersion
 from mindbus.families.memories import EDITABLE_KINDS, MemoryUpdated
+from mindbus.families.tasks import TaskClaimed
 from mindbus.log.event_log import EventLog
 from mindbus.projections.families.history import keys_in, positions_about
 from mindbus.projections.generations.scratch import Scratch
@@ -53,6 +54,8 @@ def versions_of(
             state = scratch.view.row(VERSION_ROW.format("permitted"), key=row["key"])
             if state and record.position >= first_seen(view, row):
                 changed: list[str] = changed_fields(before, state) if before else []
+                # A claim that follows a lapse changes no status.
+                changed += ["holder"] * (not changed and isinstance(record.event, TaskClaimed))
                 if changed or not before:
                     yield record, state, changed
                 before = state

@@ -55,6 +55,12 @@ def existing(state: State, draft: Draft) -> sqlite3.Row | None:
     return next(map(state.memory, lookup.of_audience(state.view, keys, draft.audience or "")), None)
 
 
+def was_deleted(view: View, draft: Draft) -> bool:
+    """Whether the audience had a record of this identity, whoever may see that now."""
+    deleted = "labels CROSS JOIN memories ON key = memory WHERE label = :label AND audience = :audience AND deleted_at"
+    return bool(view.count(deleted, label=label("identity", _hashed_identity(draft)), audience=draft.audience))
+
+
 def keep_one(
     state: State, request: Storing, project: str | None, draft: Draft, **fields: Any
 ) -> Events[tuple[str, sqlite3.Row | None]]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+from mindbus.core.limits import OWNER
 from mindbus.core.replies import Listing
-from mindbus.errors import Conflict, InvalidInput
-from mindbus.families.leases import Lease, LeaseAcquired, LeaseReleased, Place
+from mindbus.errors import Conflict, InvalidInput, NotAllowed
+from mindbus.families.leases import Lease, LeaseAcquired, LeaseRelease, LeaseReleased, Place
+from mindbus.families.messages import SendMessage
 from mindbus.projections.families import leases, seats
 from mindbus.projections.families.leases import Held
 from mindbus.projections.store.view import View
 from mindbus.workers.rules import globs
 from mindbus.workers.rules.deciding import Events, State
+from mindbus.workers.rules.messages import post
 
 # Every alternative is compared with every alternative of every lease, so a holder may have only so many.
 MOST_ALTERNATIVES_HELD = 128
@@ -65,6 +68,24 @@ def release(state: State, places: list[Place], project: str | None) -> Events[Li
     ]
     usual = [] if released else ["You hold no such lease. See lease_list."]
     return Listing[Lease](items=released, warnings=warnings or usual)
+
+
+def take_away(state: State, request: LeaseRelease) -> Events[Listing[Lease]]:
+    """The holder is told, or it would go on as if it had them."""
+    if state.agent != OWNER:
+        raise NotAllowed("Only the store's owner may break another's lease. Ask its holder to release it.")
+    theirs = [held for held in leases.live(state.view) if held.holder == request.holder]
+    named = [
+        held
+        for held in theirs
+        if request.project in (None, held.project) and held.path in (request.paths or [held.path])
+    ]
+    if not named:
+        return Listing[Lease](items=[], warnings=[f"{request.holder} holds no such lease now. See lease_list."])
+    yield LeaseReleased(places=[held.place for held in named], seat=named[0].seat or None, holder=named[0].agent)
+    notice = f"I have broken your lease on {', '.join(held.path for held in named):.1000}. Others may now edit there."
+    yield from post(state, SendMessage(named[0].holder, notice), named[0].project or None)
+    return Listing[Lease](items=[held.lease for held in named])
 
 
 def of_others(view: View) -> list[Held]:

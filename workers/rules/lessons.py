@@ -16,7 +16,7 @@ from mindbus.projections.store.view import View
 from mindbus.workers.readers.patterns import pattern_for
 from mindbus.workers.rules.audiences import derive
 from mindbus.workers.rules.deciding import Events, State
-from mindbus.workers.rules.keeping import details_of, existing, keep_one, rewrite
+from mindbus.workers.rules.keeping import details_of, existing, keep_one, rewrite, was_deleted
 from mindbus.workers.rules.remembering import Draft
 
 RECURRING = 3
@@ -38,7 +38,7 @@ Fields = dict[str, Any]
 
 @dataclass(frozen=True)
 class Lesson:
-    """One that is not `is_established` is kept up if it exists, but not begun."""
+    """One that is not `is_established` is kept up if it exists, but not begun. Nor is one deleted or undone."""
 
     kind: str
     identity: str
@@ -52,7 +52,8 @@ def learn(state: State, audience: str) -> Events[Learned]:
     view, learned, standing = state.view, Learned(), set()
     for lesson in _lessons(view, audience):
         draft = Draft(lesson.kind, lesson.text, lesson.details | {"learned": True}, "active", audience, lesson.identity)
-        if lesson.identity in standing or not (lesson.is_established or existing(state, draft)):
+        may_begin = lesson.is_established and not was_deleted(state.view, draft)
+        if lesson.identity in standing or not (may_begin or existing(state, draft)):
             continue
         urgency = lesson.details.get("severity") or lesson.details["priority"]
         memory_id, known = yield from keep_one(

@@ -4,7 +4,7 @@ import json
 import sqlite3
 
 from mindbus.core.replies import Receipt
-from mindbus.errors import InvalidInput, NotAllowed
+from mindbus.errors import Conflict, InvalidInput, NotAllowed
 from mindbus.families.memories import (
     EDITABLE_KINDS,
     MAIL_KINDS,
@@ -42,6 +42,8 @@ def update(state: State, request: UpdateMemory) -> Events[Receipt]:
             "There is nothing to update. Give content, tags, salience, memory_type, visibility or supersedes."
         )
     row = _editable(state, request.memory_id)
+    if request.if_text_is not in (None, row["content"]):
+        raise Conflict(f"{row['id']} has been changed since you read it, so nothing was saved. Read it again.")
     if request.content not in (None, row["content"]) and row["kind"] not in EDITABLE_KINDS:
         raise NotAllowed(f"The text of {row['id']} is made from its parts. Use the {row['kind']} tools, or replace it.")
     present = dict(row) | {"tags": json.loads(row["tags"])}

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
+from mindbus.core.limits import OWNER
 from mindbus.errors import Conflict, InvalidInput
 from mindbus.families.memories import Filters, memory_subject
 from mindbus.families.messages import SendMessage
@@ -138,10 +139,10 @@ def _claim(state: State, row: sqlite3.Row, task: Task, seconds: float) -> Events
 
 def _require_standing(state: State, row: sqlite3.Row, task: Task, status: str | None) -> None:
     """The holder speaks for a held task, though its owner may take it back. One that lost its claim does not."""
-    is_taking_back = row["owner"] == state.agent and status in ("pending", "blocked", "cancelled")
+    is_taking_back = state.agent in (row["owner"], OWNER) and status in ("pending", "blocked", "cancelled")
     if is_taking_back and task.status not in tasks.FINISHED:
         return
-    if task.status in tasks.FINISHED and status == "pending" and state.agent in (row["owner"], row["status_by"]):
+    if task.status in tasks.FINISHED and status == "pending" and state.agent in (row["owner"], row["status_by"], OWNER):
         return
     if tasks.has_lost_claim(state.view, row["key"]):
         remedy = "Claim it again" if task.status == "pending" else "Take another task"

@@ -1,10 +1,12 @@
 """Which project a call is in."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from mindbus.client.protocol import short_hash
 from mindbus.client.repository import find_repository
-from mindbus.projections.families import projects
+from mindbus.core.limits import OWNER
+from mindbus.projections.families import projects, truth
 from mindbus.workers.readers import git, marks
 from mindbus.workers.rules.projects import Repository, recognise
 from mindbus.workers.runtime.call import Call
@@ -42,3 +44,12 @@ def project_of(call: Call, path: str, *, look_again: bool = False) -> str:
     name = call.commit(recognise, found, earlier, part=f"project {short_hash(path)} {mark} {found.root}").id
     call.known_repositories.add((path, mark))
     return name
+
+
+def beside_its_code(call: Call, memory_id: str) -> Call:
+    """The dashboard has no folder of its own, so it sees a note's code in the main checkout of that note's project."""
+    if call.agent != OWNER or call.caller.directory:
+        return call
+    with call.view() as view:
+        paths = truth.checkouts(view, memory_id)
+    return call.on_behalf_of(replace(call.caller, directory=paths[0])) if paths else call

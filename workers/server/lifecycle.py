@@ -39,6 +39,7 @@ def serve(
     report_to: int | None = None,
     gateway: "Gateway | None" = None,
     dashboard: Callable[[int], str] | None = None,
+    once_up: Callable[[], None] = lambda: None,
 ) -> None:
     """`report_to` is a descriptor on which the client that started us waits for one line: ready, or why not."""
     _prepare_process()
@@ -64,6 +65,7 @@ def serve(
         gc.freeze()
         from mindbus.workers.server.listening import answer_until_stopped
 
+        threading.Thread(target=once_up, name="resuming", daemon=True).start()
         answer_until_stopped(service, listening, gateway)
     logger.info("Stopped")
 

@@ -1,27 +1,22 @@
 // The REST operations, as the store's owner.
 
-export class Refusal extends Error {
-  constructor({ code, message }) {
-    super(message);
-    this.code = code;
+import { address } from "./address.js";
+import { postSignedIn } from "./session.js";
+
+export const call = (name, values = {}) => postSignedIn(`/v1/${name}`, values);
+
+/** At the time in the address. */
+export const read = (name, values = {}) => call(name, { as_of: address().values.at, ...values });
+
+/** Also through the eyes in the address. */
+export const see = (name, values) => read(`${name}?${new URLSearchParams({ as: address().values.as ?? "" })}`, values);
+
+export async function allAgents() {
+  const agents = [];
+  for (let hasMore = true; hasMore; ) {
+    const { items, omitted } = await call("list_agents", { limit: 1000, offset: agents.length });
+    agents.push(...items);
+    hasMore = omitted > 0;
   }
+  return agents.filter((each) => !each.id.startsWith("mindbus."));
 }
-
-/** `asOf` is the log position that the slider stands at, or null for the present. */
-export const clock = { asOf: null };
-
-async function post(path, body, signal) {
-  const headers = { authorization: `Bearer ${localStorage.getItem("token")}` };
-  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
-  const reply = await response.json();
-  if (!response.ok) throw new Refusal(reply.error);
-  return reply;
-}
-
-export async function signIn(code) {
-  localStorage.setItem("token", (await post("/session", { code })).token);
-}
-
-export const call = (name, values = {}, signal = undefined) => post(`/v1/${name}`, values, signal);
-export const read = (name, values = {}) => call(name, { as_of: clock.asOf, ...values });
-export const recallAs = (viewer, values) => read(`recall?${new URLSearchParams({ as: viewer ?? "" })}`, values);

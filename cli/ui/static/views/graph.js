@@ -1,181 +1,163 @@
-// A memory's neighbourhood. Only what has been expanded is fetched, so the size of the store does not matter.
+// A memory's neighbourhood. Only what has been walked is fetched, so the size of the store does not matter.
 
-import { read } from "../api.js";
-import { badge, cut, empty, h, memoryLink, meta, more, panel, present, route, rows, svg, words } from "../dom.js";
-import { notify } from "../shell.js";
-import { describe } from "./search.js";
+import { here, route } from "../address.js";
+import { see } from "../api.js";
+import { actions } from "../controls.js";
+import { useLoaded } from "../following.js";
+import { agent, badge, counted, cut, describe, empty, h, loaded, memoryLink, meta, panel, rows, words } from "../pieces.js";
+import { useRevealed } from "../scrolling.js";
+import { useLayoutEffect, useMemo, useRef } from "../vendor/preact/hooks.js";
+import { placesOf } from "./layout.js";
 
 const AT_ONCE = 12;
-const LINK_LENGTH = 190;
-// Labels are wide and low, and so is the layout.
-const WIDER = 1.35;
+const LONGEST_WALK = 30;
 const MARGIN = { x: 105, y: 55 };
+const BETWEEN_LINKS = 56;
+const AGAINST = ["contradicts", "conflict", "failed_on"];
+const nameOf = (link) => link.relation ?? link.link_type;
+const isAgainst = (link) => AGAINST.includes(link.relation) || AGAINST.includes(link.link_type);
 
-/** Springs along the links and repulsion between all, from where the nodes stand. */
-function settle(nodes, links) {
-  for (let heat = 1; heat > 0.01; heat *= 0.97) {
-    const move = (one, other, force) => {
-      const [dx, dy] = [other.x - one.x, other.y - one.y];
-      const distance = Math.hypot(dx / WIDER, dy * WIDER) || 1;
-      const step = (Math.max(-20, Math.min(20, force(distance))) * heat) / distance;
-      [one.x, one.y, other.x, other.y] = [
-        one.x + dx * step,
-        one.y + dy * step,
-        other.x - dx * step,
-        other.y - dy * step,
-      ];
-    };
-    nodes.forEach((one, index) =>
-      nodes.slice(index + 1).forEach((other) => move(one, other, (distance) => -90_000 / distance ** 2)),
-    );
-    for (const link of links) move(link.from, link.to, (distance) => (distance - LINK_LENGTH) * 0.08);
-  }
-}
+/** In the address, a walk is the memories that were opened, each once for every dozen of its links. */
+const walkOf = ({ id, walk }) => [id, ...(walk?.split(",") ?? []).filter(Boolean).slice(-LONGEST_WALK)];
 
-function drawLink({ from, to, name, weight }) {
-  const along = (share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
-  const [tip, middle] = [along(1 - 18 / Math.hypot(to.x - from.x, to.y - from.y)), along(0.5)];
-  const line = {
-    x1: from.x,
-    y1: from.y,
-    x2: tip.x,
-    y2: tip.y,
-    "stroke-width": 1 + 4 * weight,
-    "marker-end": "url(#arrow)",
-  };
-  return svg(
-    "g",
-    { class: `link ${name === "contradicts" || name === "conflict" ? "bad" : ""}` },
-    svg("line", line),
-    svg("text", middle, `${words(name)} ${weight.toFixed(2)}`),
-  );
-}
-
-class Neighbourhood {
-  nodes = new Map();
-  links = new Map();
-  canvas = svg("svg", { class: "graph", role: "group", "aria-label": "Linked memories" });
-  details = h("div");
-
-  add(memory, near = { x: 0, y: 0 }) {
-    // The golden angle spreads newcomers evenly around where they came from.
-    const angle = this.nodes.size * 2.4;
-    const place = { x: near.x + LINK_LENGTH * Math.cos(angle), y: near.y + 0.6 * LINK_LENGTH * Math.sin(angle) };
-    if (!this.nodes.has(memory.id)) this.nodes.set(memory.id, { memory, ...place, asked: 0 });
-    return this.nodes.get(memory.id);
-  }
-
-  async expand(node) {
-    node.asked = Math.min(node.asked + AT_ONCE, 1000);
-    const found = await read("memory_neighbors", { memory_id: node.memory.id, max_results: node.asked });
+async function neighbourhoodOf(walk) {
+  const first = await see("get_memory", { memory_id: walk[0] });
+  const orGone = (error) => (error.code === "not_found" ? null : Promise.reject(error));
+  const asked = [...Map.groupBy(walk, String)].map(async ([id, times]) => [
+    id,
+    await see("memory_neighbors", { memory_id: id, max_results: AT_ONCE * times.length }).catch(orGone),
+  ]);
+  const [memories, links, opened] = [new Map([[first.id, first]]), new Map(), new Map()];
+  for (const [id, found] of await Promise.all(asked)) {
+    if (!found || !memories.has(id)) continue;
+    opened.set(id, found);
     for (const each of found.items) {
-      const other = this.add(each, node);
-      const [from, to] = each.direction === "out" ? [node, other] : [other, node];
-      this.links.set([node.memory.id, each.id].sort().join(), {
-        from,
-        to,
-        name: each.relation ?? each.link_type,
-        weight: each.weight,
-      });
+      memories.set(each.id, each);
+      for (const link of each.links) links.set(link.id, link);
     }
-    settle([...this.nodes.values()], [...this.links.values()]);
-    this.draw(node);
-    const linked = (each) => [
-      memoryLink(each.id, each.content, 90),
-      meta(badge(words(each.relation ?? each.link_type)), each.weight.toFixed(2)),
-    ];
-    this.details.replaceChildren(
-      ...present([
-        memoryLink(node.memory.id, node.memory.content),
-        describe(node.memory),
-        rows(
-          found.items,
-          linked,
-          empty("It has no links", "Agents link memories with `associate`, and dreams do too."),
-        ),
-        more(found.omitted),
-        found.omitted > 0 && h("button", { type: "button", onclick: () => this.choose(node) }, "Show more"),
-      ]),
-    );
   }
-
-  async choose(node) {
-    await this.expand(node).catch((error) => notify(error.message, "bad"));
-    this.canvas.querySelector(".chosen")?.focus({ preventScroll: true });
-  }
-
-  draw(chosen) {
-    const nodes = [...this.nodes.values()];
-    const [[left, width], [top, height]] = ["x", "y"].map((axis) => {
-      const places = nodes.map((node) => node[axis]);
-      return [Math.min(...places) - MARGIN[axis], Math.max(...places) - Math.min(...places) + 2 * MARGIN[axis]];
-    });
-    const drawNode = (node) =>
-      svg(
-        "g",
-        {
-          class: `node ${node === chosen ? "chosen" : node.asked ? "expanded" : ""}`,
-          transform: `translate(${node.x} ${node.y})`,
-          tabindex: 0,
-          role: "button",
-          "aria-label": cut(node.memory.content, 120),
-          onclick: () => this.choose(node),
-          onkeydown: (event) => event.key === "Enter" && this.choose(node),
-        },
-        svg("title", null, cut(node.memory.content, 300)),
-        svg("rect", { x: -60, y: -16, width: 120, height: 52 }),
-        svg("circle", { r: 11 }),
-        svg("text", { y: 29 }, cut(node.memory.content, /[\u3000-\u9fff]/.test(node.memory.content) ? 14 : 28)),
-      );
-    const arrow = {
-      id: "arrow",
-      viewBox: "0 0 10 10",
-      refX: 7,
-      refY: 5,
-      markerWidth: 12,
-      markerHeight: 12,
-      markerUnits: "userSpaceOnUse",
-      orient: "auto",
-    };
-    this.canvas.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
-    // Too large a graph scrolls, rather than shrinking its words away.
-    Object.assign(this.canvas.style, { minWidth: `${width * 0.7}px`, maxWidth: `${width * 1.15}px` });
-    this.canvas.replaceChildren(
-      svg("marker", arrow, svg("path", { d: "M0 0 10 5 0 10z" })),
-      ...[...this.links.values()].map(drawLink),
-      ...nodes.map(drawNode),
-    );
-  }
+  return { memories, links: [...links.values()], opened };
 }
 
-async function startingPoints() {
-  const { items } = await read("log", { types: ["link.set"], limit: 60 });
-  const linked = new Map(
-    items
-      .toReversed()
-      .filter((event) => event.about)
-      .map(({ about }) => [about.id, about]),
-  );
-  const start = (each) => h("a.memory", { href: route("graph", { id: each.id }) }, cut(each.content, 160));
-  return panel(
-    "Start from a memory that was linked lately",
-    rows(
-      [...linked.values()].slice(0, 15),
-      start,
-      empty("Nothing is linked yet", "Any memory's page has a Graph button."),
+/** The links of one pair bow apart, so that none hides another. */
+function drawLinks(links, places) {
+  return links
+    .toSorted((one, other) => one.id.localeCompare(other.id))
+    .map((link, index) => {
+      const [from, to] = [places.get(link.source_id), places.get(link.target_id)];
+      const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+      const bow = ((index - (links.length - 1) / 2) * BETWEEN_LINKS * (link.source_id < link.target_id ? 1 : -1)) / length;
+      const aside = (share) => ({
+        x: (from.x + to.x) / 2 - (to.y - from.y) * bow * share,
+        y: (from.y + to.y) / 2 + (to.x - from.x) * bow * share,
+      });
+      const bend = aside(1);
+      const short = 19 / Math.hypot(to.x - bend.x, to.y - bend.y);
+      const tip = { x: to.x + (bend.x - to.x) * short, y: to.y + (bend.y - to.y) * short };
+      const path = h("path", {
+        d: `M${from.x} ${from.y} Q${bend.x} ${bend.y} ${tip.x} ${tip.y}`,
+        "stroke-width": 1 + 3 * link.weight,
+        "marker-end": isAgainst(link) ? "url(#against)" : "url(#arrow)",
+      });
+      const label = h("text", { ...aside(0.5), dy: 4 }, `${isAgainst(link) ? "✕ " : ""}${words(nameOf(link))}`);
+      return h(isAgainst(link) ? "g.link.bad" : "g.link", { key: link.id }, path, label);
+    });
+}
+
+function Picture({ memories, links, opened, chosen, choose }) {
+  const steps = [...opened].map(([id, found]) => [id, found.items.map((each) => each.id).sort()]);
+  const places = useMemo(() => placesOf(steps), [JSON.stringify(steps)]);
+  const frame = useRef();
+  useLayoutEffect(() => {
+    const [outer, node] = [frame.current, frame.current.querySelector(".chosen")].map((each) => each.getBoundingClientRect());
+    frame.current.scrollBy(node.x + node.width / 2 - outer.x - outer.width / 2, node.y - outer.y - outer.height / 2);
+  }, [chosen, opened.size]);
+  const [[left, width], [top, height]] = ["x", "y"].map((axis) => {
+    const along = [...places.values()].map((place) => place[axis]);
+    return [Math.min(...along) - MARGIN[axis], Math.max(...along) - Math.min(...along) + 2 * MARGIN[axis]];
+  });
+  const node = ([id, { x, y }]) => {
+    const { content } = memories.get(id);
+    return h(
+      id === chosen ? "a.node.chosen" : "a.node",
+      { key: id, href: choose(id), transform: `translate(${x} ${y})`, "aria-label": cut(content, 120) },
+      h("title", null, cut(content, 300)),
+      h("rect", { x: -60, y: -18, width: 120, height: 54 }),
+      h("circle", { r: 11 }),
+      id === chosen && h("circle.ring", { r: 16 }),
+      !opened.has(id) && h("path.plus", { d: "M-5 0h10M0-5v10" }),
+      h("text", { y: 32 }, cut(content, /[\u3000-\u9fff]/.test(content) ? 14 : 28)),
+    );
+  };
+  const arrow = { viewBox: "0 0 10 10", refX: 7, refY: 5, markerWidth: 13, markerHeight: 13, markerUnits: "userSpaceOnUse", orient: "auto" };
+  const pairs = Map.groupBy(links, (link) => [link.source_id, link.target_id].sort().join());
+  // Too large a graph scrolls, rather than shrinking its words away.
+  const style = { minWidth: `${width * 0.8}px`, maxWidth: `${width * 1.15}px` };
+  return h(
+    "div.scrolling",
+    { ref: frame },
+    h(
+      "svg.graph",
+      { role: "group", "aria-label": "Linked memories", viewBox: `${left} ${top} ${width} ${height}`, style },
+      ["arrow", "against"].map((id) => h("marker", { id, ...arrow }, h("path", { d: "M0 0 10 5 0 10z" }))),
+      [...pairs.values()].flatMap((each) => drawLinks(each, places)),
+      [...places].map(node),
     ),
   );
 }
 
-export async function graph({ id }) {
-  if (!id) return startingPoints();
-  const neighbourhood = new Neighbourhood();
-  await neighbourhood.expand(neighbourhood.add(await read("get_memory", { memory_id: id })));
-  const hint = h("p.muted", null, "Choose a memory to add its links. A thicker line is a stronger link.");
-  return h(
-    "div.columns",
-    null,
-    panel("Neighbourhood", hint, h("div.scrolling", null, neighbourhood.canvas)),
-    panel("Chosen", neighbourhood.details),
+function details(memory, found, walkOn) {
+  const told = (link) =>
+    h(
+      "div",
+      { key: link.id },
+      meta(
+        badge(words(nameOf(link)), isAgainst(link) ? "bad" : "plain"),
+        link.source_id === memory.id ? "chosen → this" : "this → chosen",
+        `weight ${link.weight.toFixed(2)}`,
+        link.automatic ? "guessed" : agent(link.agent_id),
+      ),
+      link.evidence && h("p.quoted.aside", null, link.evidence),
+    );
+  const linked = (each) => [memoryLink(each.id, each.content, 90), each.links.map(told)];
+  return panel(
+    "Chosen",
+    memoryLink(memory.id, memory.content),
+    describe(memory),
+    rows(found.items, linked, empty("It has no links", "Agents link memories with `associate`, and dreams do too.")),
+    found.omitted > 0 &&
+      actions(h("a.button", { href: walkOn }, "Show more"), h("span.muted", null, `${counted(0, found.omitted)} more`)),
   );
 }
+
+function Neighbourhood({ values }) {
+  const walk = walkOf(values);
+  const state = useLoaded(() => neighbourhoodOf(walk), walk);
+  const onward = (id) => here({ walk: [...walk.slice(1), id].join(), chosen: id });
+  const side = useRevealed(state.data?.opened.has(values.chosen) && values.chosen);
+  return loaded(state, (found) => {
+    const chosen = found.opened.has(values.chosen) ? values.chosen : values.id;
+    const choose = (id) => (found.opened.has(id) ? here({ chosen: id }) : onward(id));
+    const hint = h("p.muted", null, "Choose a memory with a + to add its links. A thicker line is a stronger link.");
+    return h(
+      "div.columns.aside",
+      null,
+      panel("Neighbourhood", hint, h(Picture, { ...found, chosen, choose })),
+      h("div", { ref: side }, details(found.memories.get(chosen), found.opened.get(chosen), onward(chosen))),
+    );
+  });
+}
+
+function StartingPoints() {
+  const start = (each) => h("a.memory", { href: route("graph", { id: each.id }) }, cut(each.content, 160));
+  return loaded(
+    useLoaded(() => see("log", { types: ["link.set"], limit: 60 })),
+    ({ items }) => {
+      const linked = new Map(items.toReversed().flatMap(({ about }) => (about ? [[about.id, about]] : [])));
+      const nothing = empty("Nothing is linked yet", "Any memory's page has a Graph button.");
+      return panel("Start from a memory that was linked lately", rows([...linked.values()].slice(0, 15), start, nothing));
+    },
+  );
+}
+
+export const Graph = ({ values }) => (values.id ? h(Neighbourhood, { key: values.id, values }) : h(StartingPoints));

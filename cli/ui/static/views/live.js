@@ -1,27 +1,15 @@
-// The log as it grows, who is active, and the server's health.
+// The log as it grows, and the server's health.
 
-import { call, read } from "../api.js";
-import {
-  agent,
-  badge,
-  columns,
-  empty,
-  field,
-  filters,
-  h,
-  memoryLink,
-  meta,
-  panel,
-  plural,
-  rows,
-  select,
-  time,
-  words,
-} from "../dom.js";
+import { here, offsetOf } from "../address.js";
+import { allAgents, call, read } from "../api.js";
+import { field, filters, select } from "../controls.js";
+import { TIME_PASSED, useLoaded } from "../following.js";
+import { agent, badge, columns, empty, h, loaded, memoryLink, panel, plural, rows, time, words } from "../pieces.js";
+import { reveal } from "../scrolling.js";
 
 const KINDS =
   "note message task decision procedure schema intention episode session handoff event entity fact error solution module rule insight";
-const ACTIVE_FOR = 5 * 60_000;
+const PAGE = 100;
 const VERBS = {
   "memory.stored": (data) => `stored ${/^[aeiou]/.test(data.kind) ? "an" : "a"} ${data.kind}`,
   "memory.accessed": (data) => (data.how === "opened" ? "opened" : `recalled ${data.ids.length}, first`),
@@ -37,8 +25,19 @@ const VERBS = {
   "dream.ended": () => "ended",
   "task.claimed": () => "claimed",
   "lease.acquired": () => "took a lease on",
-  "lease.released": () => "released",
+  "lease.released": (data) => (data.holder ? `broke the lease of ${data.holder} on` : "released"),
   "agent.appeared": () => "appeared",
+  "task.planned": () => "planned",
+  "task.lapsed": () => "lost its claim on",
+  "lease.lapsed": () => "lost its lease on",
+  "lease.enforced": (data) => `${data.warned ? "was warned" : "was stopped"} at ${data.paths.join(", ")}`,
+  "hook.gave": (data) => `was told ${plural(data.tokens, "token")} by a hook`,
+  "seat.taken": () => "opened a window",
+  "seat.ended": () => "closed a window",
+  "seat.turned": (data) => `is ${data.state}`,
+  "memory.rivalled": () => "seems to have corrected",
+  "memory.upheld": () => "upheld",
+  "memory.tied": () => "tied to code",
 };
 
 function entry(event) {
@@ -52,21 +51,9 @@ function entry(event) {
     "div.event",
     null,
     time(event.at),
-    agent(event.agent_id),
+    agent(event.data.seat ?? event.agent_id),
     h("div", null, h("span.verb", null, verb), " ", subject),
   );
-}
-
-function presence(each) {
-  const isActive = Date.now() - new Date(each.last_seen) < ACTIVE_FOR;
-  const holds = [
-    each.tasks.length && plural(each.tasks.length, "task"),
-    each.leases.length && plural(each.leases.length, "lease"),
-  ];
-  return [
-    h("div.spread", null, agent(each.id), isActive && badge("active", "good")),
-    meta(each.last_seen ? time(each.last_seen) : "never seen", holds.filter(Boolean)),
-  ];
 }
 
 function health(status) {
@@ -81,34 +68,37 @@ function health(status) {
   ];
 }
 
-export async function live({ agent: name, project, kind }) {
-  const [log, agents, projects, status] = await Promise.all([
-    read("log", { agent_filter: name, project, kinds: kind, limit: 100 }),
-    read("list_agents"),
-    call("list_projects"),
-    call("status"),
-  ]);
-  const shown = log.items.filter((event) => event.type !== "dream.advanced");
+function Log({ values: { agent: name, project, kind } }) {
+  const before = offsetOf("before") || undefined;
+  const state = useLoaded(() => read("log", { agent_filter: name, project, kinds: kind, before, limit: PAGE }), [before]);
   const nothing =
     name || project || kind
       ? empty("No event fits these filters")
-      : empty(
-          "Nothing has happened yet",
-          "Connect an agent with `mindbus setup claude-code`, and its work appears here.",
-        );
+      : empty("Nothing has happened yet", "Connect an agent with `mindbus setup`, and its work appears here.");
+  const onClick = ({ currentTarget }) => reveal(currentTarget.closest("section"));
+  const link = (text, position) => h("a.button", { key: text, href: here({ before: position }), onClick }, text);
+  return loaded(state, ({ items, omitted }) => {
+    const shown = items.filter((event) => event.type !== "dream.advanced").toReversed();
+    return [
+      rows(shown, entry, nothing, (event) => event.position),
+      h("div.pager", null, before && link("Latest", null), omitted > 0 && link("Earlier", items[0].position)),
+    ];
+  });
+}
+
+export function Live({ values }) {
+  const choices = useLoaded(() => Promise.all([allAgents(), call("list_projects")]));
+  const status = useLoaded(() => call("status"), [], TIME_PASSED);
+  const [agents, projects] = choices.data ?? [[], { items: [] }];
+  const names = [["", "All"], ...agents.map((each) => each.id), ["mindbus.owner", "You"], ["mindbus.dream", "Dreams"]];
+  const key = JSON.stringify([values.agent, values.project, values.kind]);
   return [
     filters(
-      "live",
-      field(
-        "Agent",
-        select("agent", [["", "All"], ...agents.items.map((each) => each.id), ["mindbus.dream", "Dreams"]], name),
-      ),
-      field("Project", select("project", [["", "All"], ...projects.items], project)),
-      field("Kind", select("kind", [["", "All"], ...KINDS.split(" ")], kind)),
+      ["before"],
+      field("Agent", select("agent", names, values.agent)),
+      field("Project", select("project", [["", "All"], ...projects.items], values.project)),
+      field("Kind", select("kind", [["", "All"], ...KINDS.split(" ")], values.kind)),
     ),
-    columns(panel("Log", rows(shown.toReversed(), entry, nothing)), [
-      panel("Agents", rows(agents.items, presence, empty("No agent has been here"))),
-      panel("Health", health(status)),
-    ]),
+    columns(panel("Log", h(Log, { key, values })), !values.at && panel("Health", loaded(status, (data) => h("div", null, health(data))))),
   ];
 }

@@ -1,29 +1,15 @@
 // One memory: its text, versions, sources and strength, and what the owner can do to it.
 
-import { call, read } from "../api.js";
-import {
-  agent,
-  badge,
-  columns,
-  confirmed,
-  cut,
-  empty,
-  h,
-  memoryLink,
-  meta,
-  more,
-  panel,
-  plural,
-  route,
-  rows,
-  select,
-  svg,
-  time,
-  words,
-} from "../dom.js";
-import { action } from "../shell.js";
-import { describe } from "./search.js";
+import { route } from "../address.js";
+import { call, see } from "../api.js";
+import { action, actions, ask, done } from "../controls.js";
+import { useLoaded } from "../following.js";
+import { page } from "../page.js";
+import * as pieces from "../pieces.js";
+import { useLayoutEffect, useRef, useState } from "../vendor/preact/hooks.js";
+import { historyPanel, versionsWanted } from "./versions.js";
 
+const { agent, badge, columns, describe, empty, h, loaded, memoryLink, meta, panel, plural, rows, time, words } = pieces;
 const EDITABLE = ["note", "procedure", "schema", "intention", "episode", "session"];
 const CHART = { width: 300, height: 100 };
 
@@ -33,11 +19,11 @@ function strengthChart(points) {
     .map((point, index) => `${(index * width) / (points.length - 1)},${(1 - point.retrievability) * height}`)
     .join(" ");
   const now = `${Math.round(points.at(-1).retrievability * 100)}% retrievable`;
-  const drawing = svg(
-    "svg",
-    { class: "chart", viewBox: `0 -3 ${width} ${height + 3}`, role: "img", "aria-label": `Strength over time; ${now}` },
-    svg("polygon", { points: `0,${height} ${line} ${width},${height}` }),
-    svg("polyline", { points: line }),
+  const drawing = h(
+    "svg.chart",
+    { viewBox: `0 -3 ${width} ${height + 3}`, role: "img", "aria-label": `Strength over time; ${now}` },
+    h("polygon", { points: `0,${height} ${line} ${width},${height}` }),
+    h("polyline", { points: line }),
   );
   return [drawing, h("div.spread.muted", null, time(points[0].at), now)];
 }
@@ -45,69 +31,65 @@ function strengthChart(points) {
 async function erase(id) {
   const { count } = await call("erase", { memory_ids: [id], dry_run: true });
   const derived = count > 1 ? ` ${plural(count - 1, "other")} derived from it will go too.` : "";
-  if (
-    !(await confirmed(
-      "Erase for good?",
-      `Every version is removed from every file. This cannot be undone.${derived}`,
-      "Erase",
-    ))
-  )
-    return null;
-  const reply = await call("erase", { memory_ids: [id] });
-  location.hash = "#/search";
-  return { ...reply, said: "Erased." };
-}
-
-function controls(found, text) {
-  const memory_id = found.id;
-  function edit({ currentTarget: button }) {
-    const editor = h("textarea", { rows: 6, "aria-label": "Text" }, found.content);
-    text.replaceWith(editor);
-    button.replaceWith(
-      action("Save", () => call("update_memory", { memory_id, content: editor.value }), { class: "primary" }),
-    );
-    editor.focus();
+  async function submit() {
+    done("Erased.", await call("erase", { memory_ids: [id] }));
+    page.notice.outlastsPage = true;
+    location.replace(route("search"));
   }
-  const choice = select("visibility", ["shared", "private", ...(found.thread ? ["thread"] : [])], found.visibility, {
-    "aria-label": "Visibility",
-  });
+  const body = h("p", null, `Every version is removed from every file. This cannot be undone.${derived}`);
+  ask({ title: "Erase for good?", body, verb: "Erase", tone: "danger", submit });
+}
+
+/** It saves only over the text that the owner has seen: the one it began from, or a later one that it has shown. */
+function Editor({ id, version, close }) {
+  const [began] = useState(version.content);
+  const [draft, setDraft] = useState(began);
+  const editor = useRef();
+  useLayoutEffect(() => editor.current.focus(), []);
+  const isOvertaken = version.content !== began;
+  async function save() {
+    done("Saved.", await call("update_memory", { memory_id: id, content: draft, if_text_is: version.content }));
+    close();
+  }
+  const onInput = ({ currentTarget }) => setDraft(currentTarget.value);
   return [
-    EDITABLE.includes(found.kind) && action("Edit", null, { onclick: edit }),
-    found.kind !== "message" &&
+    h("textarea", { ref: editor, rows: 8, "aria-label": "Text", value: draft, onInput }),
+    isOvertaken &&
       h(
-        "span.joined",
-        null,
-        choice,
-        action("Share", () => call("share_memory", { memory_id, visibility: choice.value })),
+        "div",
+        { role: "alert" },
+        h("p.lapse", null, agent(version.agent_id), " changed this while you were editing. It now reads:"),
+        h("p.quoted", null, version.content),
       ),
-    (found.archived || found.superseded_by) && action("Restore", () => call("restore_memory", { memory_id })),
-    action("Delete", () => call("delete_memory", { memory_id })),
+    actions(
+      h("button", { type: "button", onClick: close }, "Cancel"),
+      // Another label makes another button, so a press that began on Save cannot end on this.
+      isOvertaken ? action("Replace it with mine", save, { class: "danger" }) : action("Save", save, { class: "primary" }),
+    ),
   ];
 }
 
-export async function memory({ id }) {
-  const orDeleted = (error) => (error.code === "not_found" ? null : Promise.reject(error));
-  const [history, found] = await Promise.all([
-    read("history", { memory_id: id }),
-    read("get_memory", { memory_id: id }).catch(orDeleted),
-  ]);
-  const latest = history.versions.at(-1);
-  const text = h("p.text", null, latest.content);
-  const canRestore = (version) => EDITABLE.includes(found?.kind) && version.content !== latest.content;
-  const version = (each) => [
-    h(
-      "div.spread",
-      null,
-      meta(
-        agent(each.agent_id),
-        time(each.at),
-        each.changed.length ? `changed ${each.changed.map(words).join(", ")}` : "stored it",
-      ),
-      canRestore(each) &&
-        action("Restore this version", () => call("restore_version", { memory_id: id, position: each.position })),
-    ),
-    (!each.changed.length || each.changed.includes("content")) && h("p.quoted", null, cut(each.content, 600)),
-  ];
+function buttons(id, found, edit) {
+  const change = (label, said, operation, values, properties) =>
+    action(label, async () => done(said, await call(operation, { memory_id: id, ...values })), properties);
+  const erasing = action("Erase…", () => erase(id), { class: "danger" });
+  if (!found) return actions(change("Restore", "Restored.", "restore_memory", {}, { class: "primary" }), erasing);
+  const audiences = { shared: "Share", private: "Make private", thread: found.thread && "Keep to its thread" };
+  return actions(
+    EDITABLE.includes(found.kind) && action("Edit", edit),
+    found.outdated_by && change("Confirm the correction", "Replaced.", "confirm_memory", { outdated: true }),
+    (found.outdated_by || found.drift) && change("Still true", "It stands.", "confirm_memory"),
+    Object.entries(audiences)
+      .filter(([visibility, label]) => label && visibility !== found.visibility && found.kind !== "message")
+      .map(([visibility, label]) => change(label, `Its visibility is now ${visibility}.`, "share_memory", { visibility })),
+    (found.archived || found.superseded_by) && change("Restore", "Restored.", "restore_memory"),
+    change("Delete", "Deleted. Restore brings it back.", "delete_memory"),
+    erasing,
+    h("a.button", { href: route("graph", { id }) }, "Graph"),
+  );
+}
+
+function asides(history, found) {
   const related = (title, briefs) =>
     briefs.length > 0 &&
     panel(
@@ -116,34 +98,43 @@ export async function memory({ id }) {
     );
   const reader = (each) =>
     h("div.spread", null, agent(each.agent_id), meta(plural(each.times, "time"), time(each.last_at)));
-  const actions = [
-    found
-      ? controls(found, text)
-      : action("Restore", () => call("restore_memory", { memory_id: id }), { class: "primary" }),
-    action("Erase…", () => erase(id), { class: "danger" }),
-    found && h("a.button", { href: route("graph", { id }) }, "Graph"),
+  return [
+    panel(
+      "Strength",
+      strengthChart(history.strength),
+      found && meta(`${words(found.layer)} layer`, `salience ${found.salience.toFixed(2)}`),
+    ),
+    related("Sources", history.sources),
+    related("Derived from it", history.derived),
+    panel(
+      "Readers",
+      rows(history.readers, reader, empty("No agent has read it"), (each) => each.agent_id),
+    ),
   ];
-  const successor = found?.superseded_by && h("p", null, memoryLink(found.superseded_by, "See what replaced it"));
-  return columns(
-    [
-      panel(
-        id,
-        text,
-        found ? describe(found) : meta(badge("deleted", "bad")),
-        successor,
-        h("div.actions", null, actions),
-      ),
-      panel("History", rows(history.versions.toReversed(), version), more(history.omitted)),
-    ],
-    [
-      panel(
-        "Strength",
-        strengthChart(history.strength),
-        found && meta(`${words(found.layer)} layer`, `salience ${found.salience.toFixed(2)}`),
-      ),
-      related("Sources", history.sources),
-      related("Derived from it", history.derived),
-      panel("Readers", rows(history.readers, reader, empty("No agent has read it"))),
-    ],
-  );
+}
+
+export function Memory({ values: { id } }) {
+  const [isEditing, setEditing] = useState(false);
+  const orDeleted = (error) => (error.code === "not_found" ? null : Promise.reject(error));
+  const load = () =>
+    Promise.all([
+      see("history", { memory_id: id, limit: versionsWanted() }),
+      see("get_memory", { memory_id: id }).catch(orDeleted),
+    ]);
+  return loaded(useLoaded(load, [versionsWanted()]), ([history, found]) => {
+    const version = history.versions.findLast((each) => each.changed.includes("content")) ?? history.versions[0];
+    const later = found?.superseded_by ?? found?.outdated_by;
+    const shown = [
+      h("p.text", null, version.content),
+      found ? describe(found) : meta(badge("deleted", "bad")),
+      found?.drift && h("p.lapse", null, found.drift),
+      later && h("p", null, h("a", { href: route("memory", { id: later }) }, "See the later memory")),
+      buttons(id, found, () => setEditing(true)),
+    ];
+    const editor = h(Editor, { id, version, close: () => setEditing(false) });
+    return columns(
+      [panel(id, isEditing ? editor : shown), historyPanel(history, EDITABLE.includes(found?.kind))],
+      asides(history, found),
+    );
+  });
 }

@@ -1,101 +1,100 @@
-// Recall through any agent's eyes, with each hit's signals. It records nothing.
+// Recall, and the lists of memories, through any agent's eyes. It records nothing.
 
-import { call, read, recallAs } from "../api.js";
-import { agent, badge, empty, field, filters, h, memoryLink, meta, more, panel, rows, select, time } from "../dom.js";
+import { here, offsetOf } from "../address.js";
+import { allAgents, call, see } from "../api.js";
+import { action, actions, done, field, filters, pageOf, pager, select } from "../controls.js";
+import { REVISION, TIME_PASSED, useLoaded } from "../following.js";
+import { badge, describe, empty, h, loaded, memoryLink, panel, rows } from "../pieces.js";
+import { useRevealed } from "../scrolling.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/preact/hooks.js";
+import { reasons, verdictOf } from "./reasons.js";
 
-const LEAST_SHOWN_POINTS = 0.05;
+const PAGE = 30;
+const HITS = 15;
+const MOST_HITS = 240;
+const SHOWN = [
+  ["", "Current"],
+  ["all", "Also replaced and archived"],
+  ["deleted", "Deleted"],
+];
 
-export const describe = (memory) =>
-  meta(
-    badge(memory.kind),
-    memory.visibility !== "shared" && badge(memory.visibility, "warn"),
-    badge(memory.status),
-    memory.superseded_by && badge("superseded", "warn"),
-    memory.archived && badge("archived", "warn"),
-    memory.locked && badge("locked"),
-    memory.outdated_by && badge("outdated?", "warn"),
-    memory.contradicts?.length > 0 && badge("contradicted", "bad"),
-    agent(memory.agent_id),
-    memory.project,
-    time(memory.occurred_at),
-    memory.tags.map((tag) => `#${tag}`),
-  );
-
-function bar(name, share, figure, tone) {
-  const fill = h(`span.fill.${tone}`, { style: { width: `${Math.min(Math.abs(share), 1) * 100}%` } });
-  return h("div.bar", null, h("span", null, name), h("span.track", null, fill), h("span.figure", null, figure));
+function scopeOf({ project, show }) {
+  const isAll = Boolean(show);
+  return { project, include_archived: isAll, include_superseded: isAll };
 }
 
-function hit(memory, mostPoints) {
-  const why = memory.explanation;
-  const points = Object.entries(why.points).filter(([, value]) => Math.abs(value) >= LEAST_SHOWN_POINTS);
-  const signals = [
-    points.map(([name, value]) =>
-      bar(name, value / mostPoints, `${value > 0 ? "+" : ""}${value.toFixed(1)}`, value > 0 ? "good" : "bad"),
-    ),
-    bar("strength", why.strength, why.strength.toFixed(2), "plain"),
-  ];
-  const score = h("span.score", { title: "Score" }, memory.score.toFixed(2));
-  return h(
-    "div.hit",
-    null,
-    score,
-    h("div", null, memoryLink(memory.id, memory.content), describe(memory)),
-    h("div.bars", null, signals),
+function Listed({ values }) {
+  const isDeleted = values.show === "deleted";
+  const wanted = { ...scopeOf(values), deleted: isDeleted, containing: values.q, ...pageOf("offset", PAGE) };
+  const listing = useLoaded(() => see("list_memories", wanted), [offsetOf("offset")]);
+  const restore = (memory_id) => async () => done("Restored.", await call("restore_memory", { memory_id }));
+  const row = (memory) =>
+    h(
+      "div.matter",
+      null,
+      h("div", null, memoryLink(memory.id, memory.content), describe(memory)),
+      isDeleted && actions(action("Restore", restore(memory.id))),
+    );
+  const nothing = isDeleted
+    ? empty(values.q ? "No deleted memory holds these words" : "Nothing has been deleted")
+    : empty("No memories here", "Store one with `mindbus remember`, or choose another filter.");
+  const title = `${isDeleted ? "Deleted" : "Latest"} memories${values.as ? ` that ${values.as} can see` : ""}`;
+  return loaded(
+    listing,
+    (data) => panel(title, rows(data.items, row, nothing), pager("offset", data, PAGE)),
+    useRevealed(Boolean(listing.data && values.q)),
   );
 }
 
-async function results({ q, as: viewer, project, show }) {
-  const scope = { project, include_archived: show === "all", include_superseded: show === "all" };
-  if (!q || show === "deleted") {
-    const listing = await read("list_memories", { ...scope, deleted: show === "deleted", limit: 50 });
-    const listed = (memory) => [memoryLink(memory.id, memory.content), describe(memory)];
-    const nothing = empty("No memories here", "Store one with `mindbus remember`, or choose another filter.");
+function Hits({ values }) {
+  const top_k = Math.min(offsetOf("hits") || HITS, MOST_HITS);
+  const wanted = { ...scopeOf(values), query: values.q, top_k, explain: true };
+  // A new memory does not reorder what is being read. Asking again brings it in.
+  const hits = useLoaded(() => see("recall", wanted), [top_k], REVISION);
+  function render({ items, warnings }) {
+    const mostPoints = Math.max(1, ...items.flatMap((each) => Object.values(each.explanation.points)));
+    const hit = (each) =>
+      h(
+        "div.hit",
+        null,
+        h("div", null, badge(...verdictOf(each.score))),
+        h("div", null, memoryLink(each.id, each.content), describe(each), reasons(each, mostPoints)),
+      );
     return panel(
-      show === "deleted" ? "Deleted memories" : "Latest memories of all agents",
-      rows(listing.items, listed, nothing),
-      more(listing.omitted),
+      values.as ? `What ${values.as} would recall` : "Hits",
+      warnings.map((warning) => h("p.problem", null, warning)),
+      rows(items, hit, empty("Nothing was found", "Try another agent or project.")),
+      items.length >= top_k && top_k < MOST_HITS && actions(h("a.button", { href: here({ hits: 2 * top_k }) }, "More hits")),
     );
   }
-  const hits = await recallAs(viewer, { ...scope, query: q, top_k: 15, explain: true });
-  const mostPoints = Math.max(1, ...hits.items.flatMap((each) => Object.values(each.explanation.points)));
-  return panel(
-    viewer ? `What ${viewer} would recall` : "Hits",
-    hits.warnings.map((warning) => h("p.problem", null, warning)),
-    rows(hits.items, (each) => hit(each, mostPoints), empty("Nothing was found", "Try another agent or project.")),
-  );
+  return loaded(hits, render, useRevealed(Boolean(hits.data)));
 }
 
-export async function search(values) {
-  const [found, agents, projects] = await Promise.all([results(values), call("list_agents"), call("list_projects")]);
-  const query = h("input", {
-    type: "search",
-    name: "q",
-    id: "query",
-    value: values.q,
-    "data-first": true,
-    placeholder: "Ask as an agent would",
-  });
+export function Search({ values }) {
+  const [timesAsked, setTimesAsked] = useState(0);
+  const choices = useLoaded(() => Promise.all([allAgents(), call("list_projects")]), [], TIME_PASSED);
+  const [agents, projects] = choices.data ?? [[], { items: [] }];
+  const query = useRef();
+  useLayoutEffect(() => void (query.current.value = values.q ?? ""), [values.q]);
+  useLayoutEffect(() => void (values.q || document.activeElement.id === "slider" || query.current.focus({ preventScroll: true })), []);
+  useEffect(() => {
+    const again = () => setTimesAsked((times) => times + 1);
+    addEventListener("askedagain", again);
+    return () => removeEventListener("askedagain", again);
+  }, []);
+
+  const isDeleted = values.show === "deleted";
+  const placeholder = isDeleted ? "Words that it holds" : "Ask as an agent would";
+  const key = JSON.stringify([values.q, values.as, values.project, values.show, timesAsked]);
   return [
     filters(
-      "search",
-      h("label.field.wide", null, h("span", null, "Question"), query),
-      field("As", select("as", [["", "The owner"], ...agents.items.map((each) => each.id)], values.as)),
+      ["offset", "hits"],
+      field("Question", h("input", { type: "search", name: "q", id: "query", placeholder, ref: query }), "wide"),
+      field("As", select("as", [["", "The owner"], ...agents.map((each) => each.id)], values.as)),
       field("Project", select("project", [["", "All"], ...projects.items], values.project)),
-      field(
-        "Show",
-        select(
-          "show",
-          [
-            ["", "Current"],
-            ["all", "Also replaced and archived"],
-            ["deleted", "Deleted"],
-          ],
-          values.show,
-        ),
-      ),
-      h("button.primary", { type: "submit" }, "Recall"),
+      field("Show", select("show", SHOWN, values.show)),
+      h("button.primary", { type: "submit" }, "Search"),
     ),
-    found,
+    h(values.q?.trim() && !isDeleted ? Hits : Listed, { key, values }),
   ];
 }

@@ -1,83 +1,80 @@
-// The task board, conversations with their read state, and leases.
+// The task board, the agents' messages, and leases.
 
+import { offsetOf } from "../address.js";
 import { read } from "../api.js";
-import { agent, badge, columns, empty, h, memoryLink, meta, more, panel, plural, rows, time } from "../dom.js";
+import { actions, pageOf, pager } from "../controls.js";
+import { useLoaded } from "../following.js";
+import { agent, columns, counted, empty, h, loaded, meta, panel, panelWith, phrase, rows, time } from "../pieces.js";
+import { addTaskButton, answerButton, breakButton, messageButton, reassignButton } from "./steering.js";
+import { messageSummary, taskSummary } from "./work.js";
 
 const LANES = {
-  Ready: (task) => task.ready,
-  Waiting: (task) => !task.ready && ["pending", "blocked"].includes(task.status),
-  "In progress": (task) => task.status === "in_progress",
-  Finished: (task) => ["completed", "cancelled"].includes(task.status),
+  ready: ["Ready", { ready: true }],
+  waiting: ["Waiting", { status: "waiting" }],
+  working: ["In progress", { status: "in_progress" }],
+  finished: ["Finished", { status: "finished" }],
 };
-const TONES = { critical: "bad", high: "warn" };
+const SIZES = { tasks: 10, messages: 30, leases: 20 };
 
-function card(task) {
-  const holder = task.holder ?? task.completed_by ?? task.assignee;
-  const waiting = task.waiting_on.length > 0 && `waits for ${plural(task.waiting_on.length, "task")}`;
-  const state = ["blocked", "cancelled"].includes(task.status) && badge(task.status);
-  return h(
-    "li.card",
-    null,
-    memoryLink(task.id, task.title, 120),
-    meta(badge(task.priority, TONES[task.priority]), state, holder && agent(holder), waiting),
-  );
-}
-
-function lane([name, belongs], tasks) {
-  const cards = tasks.filter(belongs).map(card);
+function lane([name, [title]], listing) {
+  const card = (task) =>
+    h("li.card", { key: task.id }, taskSummary(task), name !== "finished" && actions(reassignButton(task)));
   return h(
     "section",
-    { "aria-label": name },
-    h("h3", null, name, " ", h("span.muted", null, cards.length)),
-    h("ul.cards", null, cards),
+    { "aria-label": title },
+    h("h3", null, `${title} · ${counted(offsetOf(name) + listing.items.length, listing.omitted)}`),
+    h("ul.cards", null, listing.items.map(card)),
+    pager(name, listing, SIZES.tasks),
   );
 }
 
-function titleOf(message) {
-  if (message.to === "all") return "To everyone";
-  return message.to.startsWith("thread:") ? `#${message.thread}` : [message.sender, message.to].sort().join(" and ");
-}
+const board = (listings) =>
+  listings.some((each) => each.items.length) || Object.keys(LANES).some(offsetOf)
+    ? h(
+        "div.board",
+        null,
+        Object.entries(LANES).map((each, index) => lane(each, listings[index])),
+      )
+    : empty("No tasks", "Add one here. Agents add them with `task_add`.");
 
-function said(message) {
-  const readers = message.receipts.filter((receipt) => receipt.read_at).map((receipt) => receipt.agent);
-  const state = readers.length
-    ? badge(`read by ${readers.join(", ")}`, "good")
-    : badge(message.receipts.length ? "delivered" : "unread", "warn");
-  return [meta(agent(message.sender), time(message.sent_at), state), memoryLink(message.id, message.content, 600)];
-}
-
-export async function team() {
-  const [tasks, messages, leases] = await Promise.all([
-    read("task_list", { limit: 200 }),
-    read("list_messages", { limit: 100 }),
-    read("lease_list"),
-  ]);
-  const conversations = [...Map.groupBy(messages.items, titleOf)].map(([title, each]) => [
-    h("h3", null, title),
-    rows(each.toReversed(), said),
-  ]);
-  const board = h(
-    "div.board",
+const message = (each) =>
+  h(
+    "div.matter",
     null,
-    Object.entries(LANES).map((each) => lane(each, tasks.items)),
+    h("div", null, messageSummary(each)),
+    each.sender !== "mindbus.owner" && actions(answerButton(each)),
   );
-  const lease = (each) => [
-    h("code", null, each.path),
-    meta(agent(each.holder), each.project, h("span", null, "until ", time(each.expires_at))),
-  ];
+
+const lease = (each) => [
+  h("code", null, each.path),
+  meta(agent(each.holder), each.project, phrase("until ", time(each.expires_at))),
+  actions(breakButton(each)),
+];
+
+export function Team() {
+  const lanes = () =>
+    Object.entries(LANES).map(([name, [, filter]]) => read("task_list", { ...filter, ...pageOf(name, SIZES.tasks) }));
+  const tasks = useLoaded(() => Promise.all(lanes()), Object.keys(LANES).map(offsetOf));
+  const messages = useLoaded(() => read("list_messages", pageOf("messages", SIZES.messages)), [offsetOf("messages")]);
+  const leases = useLoaded(() => read("lease_list", pageOf("leases", SIZES.leases)), [offsetOf("leases")]);
   return [
-    panel(
-      "Tasks",
-      tasks.items.length ? board : empty("No tasks", "Agents add them with `task_add`."),
-      more(tasks.omitted),
-    ),
+    panelWith("Tasks", addTaskButton(), loaded(tasks, board)),
     columns(
-      panel(
-        "Conversations",
-        conversations.length ? conversations : empty("No messages", "Agents write with `send_message`."),
-        more(messages.omitted),
+      panelWith(
+        "Messages",
+        messageButton(),
+        loaded(messages, (listing) => [
+          rows(listing.items, message, empty("No messages", "Agents write with `send_message`.")),
+          pager("messages", listing, SIZES.messages),
+        ]),
       ),
-      panel("Leases", rows(leases.items, lease, empty("No file is held")), more(leases.omitted)),
+      panel(
+        "Leases",
+        loaded(leases, (listing) => [
+          rows(listing.items, lease, empty("No file is held"), (each) => `${each.holder} ${each.project} ${each.path}`),
+          pager("leases", listing, SIZES.leases),
+        ]),
+      ),
     ),
   ];
 }
