@@ -1,10 +1,12 @@
 """A small team's store, for `mindbus demo --ui`."""
 
 import itertools
+import shutil
 import time
 from datetime import UTC, datetime, timedelta
 
 from mindbus import Client, connect
+from mindbus.cli.ui.sample_windows import open_windows
 
 NOTES = [
     ("planner", "Releases go out on Tuesdays, after the staging soak", ["process"]),
@@ -30,6 +32,8 @@ def fill(home: str) -> None:
     _fail_and_fix(team["builder"], team["tester"])
     team["planner"].dream_run()
     _work(team)
+    if shutil.which("git"):
+        open_windows(home)
 
 
 def keep_busy(home: str) -> None:
@@ -60,7 +64,7 @@ def _remember(team: dict[str, Client]) -> None:
     builder.remember("I doubt that the soak is long enough", visibility="private")
     builder.associate(decision, ids[1], "causal", weight=0.9)
     builder.associate(ids[1], staging, "part_of", weight=0.7)
-    builder.associate(ids[2], staging, "contextual")
+    builder.associate(ids[2], staging, "contextual", evidence="The migrations are tried on staging first")
     builder.associate(ids[2], ids[0], "supports", weight=0.8)
     for bus in team.values():
         bus.get_memory(staging)

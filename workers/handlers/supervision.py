@@ -56,7 +56,7 @@ def _present(view: View, limit: int, offset: int, call: Call) -> Listing[Presenc
         for name, at in others
         if name in claimed or name in leased or (at > view.now - HOUR and not seats.has_had_any(view, name))
     ]
-    part = _part(sorted(seated + at_work, key=lambda each: str(each["id"])), limit, offset)
+    part = _part(sorted(seated + at_work, key=lambda each: ("address" not in each, str(each["id"]))), limit, offset)
     edited = f"SELECT path FROM touches WHERE seat = :address ORDER BY path LIMIT {MOST_EDITED}"
     items = [
         Presence(

@@ -4,7 +4,7 @@ import { address, here, route } from "./address.js";
 import { Dialog } from "./controls.js";
 import { follow } from "./following.js";
 import { notify, page, show } from "./page.js";
-import { agent, empty, h, time } from "./pieces.js";
+import { agent, empty, h, time, withCode } from "./pieces.js";
 import { arrive } from "./scrolling.js";
 import { signIn } from "./session.js";
 import { Timeline } from "./timeline.js";
@@ -52,7 +52,7 @@ function notices() {
     { role: "status" },
     lost &&
       lost.code !== "unauthenticated" &&
-      h("p.notice.bad", { id: "lost" }, h("span", null, `${lost.message} What it said before `, time(lostAt), advice)),
+      h("p.notice.bad", { id: "lost" }, h("span", null, `${lost.message} What it said before `, time(lostAt), withCode(advice))),
     notice && h(`p.notice.${notice.tone}`, { id: "notice" }, h("span", null, notice.text), dismiss),
   );
 }

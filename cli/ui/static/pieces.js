@@ -36,7 +36,7 @@ export function time(iso) {
 export const nameOf = (name) => ({ "mindbus.dream": "a dream", "mindbus.owner": "you" })[name] ?? name;
 
 export function agent(name) {
-  const hue = [...name].reduce((sum, character) => (sum * 137 + 53 * character.codePointAt(0)) % 359, 0);
+  const hue = [...name.split("/")[0]].reduce((sum, character) => (sum * 137 + 53 * character.codePointAt(0)) % 359, 0);
   return h("span.agent", null, h("span.dot", { style: { background: `oklch(0.68 0.14 ${hue})` } }), nameOf(name));
 }
 
@@ -53,7 +53,11 @@ export const meta = (...parts) =>
     parts.flat().map((part) => (typeof part === "string" && part ? h("span", null, part) : part || null)),
   );
 export const phrase = (...parts) => h("span", null, ...parts);
-export const empty = (what, remedy) => h("p.empty", null, h("strong", null, what), remedy);
+/** For the product's own advice, which has its commands in backticks. */
+export const withCode = (text = "") => text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
+export const problem = (text) => h("p.problem", null, withCode(text));
+export const hint = (text) => h("p.muted.small", null, text);
+export const empty = (what, remedy) => h("p.empty", null, h("strong", null, what), withCode(remedy));
 export const panel = (title, ...children) =>
   h("section.panel", { "aria-label": title }, h("h2", null, title), ...children);
 export const panelWith = (title, controls, ...children) =>
@@ -82,7 +86,7 @@ export function loaded({ data, error, isBusy }, render, ref) {
   return h(
     "div.stack",
     { "aria-busy": isBusy ? "true" : null, ref },
-    warning && h("p.problem", null, warning),
+    warning && problem(warning),
     data ? render(data) : failure || h("p.empty.loading", null, "Loading…"),
   );
 }

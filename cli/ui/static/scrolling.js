@@ -20,7 +20,8 @@ export function arrive(isOtherPage) {
 export function returnToPlace() {
   if (wanted === null) return;
   scrollTo(0, wanted);
-  if (!document.querySelector("main [aria-busy=true]")) wanted = null;
+  // Not at once, or what has just arrived would bring itself into view.
+  setTimeout(() => document.querySelector("main [aria-busy=true]") || (wanted = null));
 }
 
 export function reveal(element) {

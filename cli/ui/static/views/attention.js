@@ -4,17 +4,16 @@ import { offsetOf } from "../address.js";
 import { call, read } from "../api.js";
 import { action, actions, done, pageOf, pager } from "../controls.js";
 import { TIME_PASSED, useLoaded } from "../following.js";
-import * as pieces from "../pieces.js";
+import { agent, badge, columns, counted, describe, empty, h, hint, loaded, memoryLink, meta, panel, phrase, problem, rows, time } from "../pieces.js";
 import { addTaskButton, answerButton, breakButton, messageButton, reassignButton } from "./steering.js";
 import { errorSummary, messageSummary, taskSummary } from "./work.js";
 
-const { agent, badge, columns, counted, describe, empty, h, loaded, memoryLink, meta, panel, phrase, rows, time } = pieces;
 const PAGE = 10;
 const SEATS = 50;
 const FILES_SHOWN = 4;
 
-const settle = (label, said, operation, values, properties) =>
-  action(label, async () => done(said, await call(operation, values)), properties);
+const settle = (label, said, operation, values) =>
+  action(label, async () => done(said, await call(operation, values)));
 const withActions = (content, ...buttons) => h("div.matter", null, h("div", null, content), actions(...buttons));
 
 const stop = (each) =>
@@ -35,8 +34,9 @@ function correction({ older, newer }) {
   return [
     h("div.pair", null, side("Earlier", older), side("Later", newer)),
     actions(
-      settle("Confirm", "The later note has replaced the earlier.", "confirm_memory", { memory_id: older.id, outdated: true }, { title: "The later note replaces the earlier" }),
-      settle("Reject", "Both notes stand.", "confirm_memory", { memory_id: older.id }, { title: "Both are true" }),
+      settle("Confirm", "The later note has replaced the earlier.", "confirm_memory", { memory_id: older.id, outdated: true }),
+      settle("Reject", "Both notes stand.", "confirm_memory", { memory_id: older.id }),
+      hint("Confirm lets the later note replace the earlier. Reject keeps both."),
     ),
   ];
 }
@@ -59,7 +59,7 @@ const SECTIONS = {
   lapsed: ["Claims that lapsed", "lapsed", (task) => withActions(taskSummary(task), reassignButton(task))],
   mail: [
     "Mail for you",
-    "mail",
+    "messages",
     (each) =>
       withActions(
         messageSummary(each),
@@ -111,7 +111,7 @@ function tiles(found) {
     const total = listing ? counted(offsetOf(name) + listing.items.length, listing.omitted) : "…";
     const onClick = () => document.querySelector(`section[aria-label="${title}"]`).scrollIntoView();
     const isEmpty = ["0", "…"].includes(total);
-    return h("button.tile", { type: "button", onClick, disabled: isEmpty, title }, h("strong", null, total), " ", short);
+    return h("button.tile", { type: "button", onClick, disabled: isEmpty, title }, h("strong", null, total), " ", total === "1" ? short.replace(/s$/, "") : short);
   }
   return h("div.tiles", null, Object.entries(SECTIONS).map(tile));
 }
@@ -125,12 +125,8 @@ function needs(found, status) {
   const problems = status ? [...status.warnings, ...status.projections.map((each) => each.problem)].filter(Boolean) : [];
   return [
     tiles(found),
-    problems.length > 0 &&
-      panel(
-        "The server",
-        problems.map((problem) => h("p.problem", null, problem)),
-      ),
     panels,
+    problems.length > 0 && panel("The server", problems.map(problem)),
     found.drifted && !panels.length && !problems.length &&
       h("div.panel", null, empty("Nothing needs you", "Questions, lapsed claims and doubtful notes appear here.")),
   ];
@@ -148,8 +144,8 @@ export function Attention({ values }) {
   return columns(
     [
       loaded(found, (data) => needs({ ...data, ...drift.data }, status.data)),
-      drift.error && found.data && h("p.problem", null, `The code could not be checked. ${drift.error.message}`),
-      values.at && h("p.muted", null, "Notes are compared with their code only in the present."),
+      drift.error && found.data && problem(`The code could not be checked. ${drift.error.message}`),
+      values.at && hint("Notes are compared with their code only in the present."),
     ],
     panel(
       "Who is here",

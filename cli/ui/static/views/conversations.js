@@ -4,7 +4,7 @@ import { here, offsetOf, route } from "../address.js";
 import { read } from "../api.js";
 import { pageOf, pager } from "../controls.js";
 import { useLoaded } from "../following.js";
-import { agent, badge, chosenLink, columns, cut, empty, h, loaded, meta, panel, plural, rows, time } from "../pieces.js";
+import { agent, badge, chosenLink, columns, cut, empty, h, hint, loaded, meta, panel, plural, rows, time } from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 import { useRef } from "../vendor/preact/hooks.js";
 
@@ -34,7 +34,7 @@ function Chosen({ id, isAskedFor }) {
   const render = (listing) =>
     panel(
       "Conversation",
-      h("p.muted.small", null, "What was kept of each turn, without the tools' output."),
+      hint("What was kept of each turn, without the tools' output."),
       rows(listing.items, exchange, empty("Nothing of it is kept")),
       pager("turn", listing, TURNS),
     );

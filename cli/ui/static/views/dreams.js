@@ -4,10 +4,9 @@ import { here, offsetOf } from "../address.js";
 import { call, read } from "../api.js";
 import { action, ask, done, pageOf, pager } from "../controls.js";
 import { useLoaded } from "../following.js";
-import * as pieces from "../pieces.js";
+import { badge, chosenLink, columns, empty, h, loaded, memoryLink, meta, panelWith, plural, problem, rows, time } from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 
-const { badge, chosenLink, columns, empty, h, loaded, memoryLink, meta, panelWith, plural, rows, time } = pieces;
 const [RUNS, CHANGES] = [20, 50];
 const TONES = { finished: "good", failed: "bad", running: "busy", undone: "warn" };
 const stateOf = (run) => badge(run.phase ? `${run.state}: ${run.phase}` : run.state, TONES[run.state]);
@@ -28,7 +27,7 @@ function report(run) {
       !Object.keys(counts).length && h("div.muted", null, "nothing"),
     );
   const change = (each) => [
-    memoryLink(each.id, each.content),
+    memoryLink(each.id, each.content, 150),
     meta(badge(each.action), each.reason, each.other_id && memoryLink(each.other_id, each.other_content ?? "", 60)),
   ];
   const canUndo = run.total > 0 && ["finished", "failed"].includes(run.state);
@@ -37,7 +36,7 @@ function report(run) {
     "What it changed",
     canUndo && action("Undo…", () => undo(run)),
     meta(stateOf(run), time(run.started_at), plural(run.llm_calls, "LLM call"), h("code", null, run.id)),
-    run.problems.map((problem) => h("p.problem", null, problem)),
+    run.problems.map(problem),
     h("ol.phases", null, Object.entries(run.phases).map(phase)),
     rows(run.changes, change, nothing, (each) => [each.phase, each.action, each.id, each.other_id].join()),
     pager("offset", { items: run.changes, omitted: run.omitted }, CHANGES),

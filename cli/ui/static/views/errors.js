@@ -4,12 +4,11 @@ import { here, offsetOf } from "../address.js";
 import { read } from "../api.js";
 import { pageOf, pager } from "../controls.js";
 import { useLoaded } from "../following.js";
-import * as pieces from "../pieces.js";
+import { agent, badge, chosenLink, columns, cut, empty, h, loaded, memoryLink, meta, panel, plural, rows } from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 import { useRef } from "../vendor/preact/hooks.js";
 import { errorLink, errorState, errorSummary, errorTitle } from "./work.js";
 
-const { agent, badge, chosenLink, columns, cut, empty, h, loaded, memoryLink, meta, panel, plural, rows } = pieces;
 const PAGE = 20;
 const code = (text) => text && h("pre", { tabindex: 0 }, text);
 

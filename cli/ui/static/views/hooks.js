@@ -4,10 +4,11 @@ import { here, offsetOf } from "../address.js";
 import { read } from "../api.js";
 import { pageOf, pager } from "../controls.js";
 import { useLoaded } from "../following.js";
-import { agent, badge, chosenLink, columns, empty, h, loaded, memoryLink, meta, panel, plural, rows, time } from "../pieces.js";
+import { agent, badge, chosenLink, columns, empty, h, hint, loaded, memoryLink, meta, panel, plural, rows, time } from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 
 const PAGE = 30;
+const SHOWN = 3;
 const STEPS = {
   start: "at its start",
   prompt: "with a prompt",
@@ -22,9 +23,13 @@ const STEPS = {
   waiting: "to wake it",
 };
 
+const given = (memory) => h("p.quoted", { key: memory.id }, memoryLink(memory.id, memory.content.replaceAll(/\s+/g, " ")));
+
 const briefing = (each) => [
   meta(agent(each.seat), STEPS[each.step] ?? each.step, time(each.at), badge(plural(each.tokens, "token"))),
-  each.memories.map((memory) => h("p.quoted", { key: memory.id }, memoryLink(memory.id, memory.content))),
+  each.memories.slice(0, SHOWN).map(given),
+  each.memories.length > SHOWN &&
+    h("details", null, h("summary", null, `${each.memories.length - SHOWN} more`), each.memories.slice(SHOWN).map(given)),
   each.gone > 0 && h("p.muted", null, `${each.gone} more, since deleted or erased.`),
   !each.memories.length && !each.gone && h("p.muted", null, "News of the team, with no memory in it."),
 ];
@@ -41,7 +46,7 @@ function costs(all, chosen) {
   return panel(
     "The last seven days",
     all.length ? h("table", null, h("thead", null, heading), h("tbody", null, all.map(line))) : empty("No cost"),
-    h("p.muted.small", null, "Tokens are estimated from bytes, on the high side."),
+    hint("Tokens are estimated from bytes, on the high side."),
     chosen && h("a", { href: here({ agent: null, offset: null }) }, "Show all agents"),
   );
 }
@@ -53,7 +58,7 @@ function Told({ name }) {
   return loaded(state, (listing) => {
     const told = panel(
       name ? `What ${name} was told` : "What the agents were told",
-      h("p.muted.small", null, "Each memory is shown as it reads now."),
+      hint("Each memory is shown as it reads now."),
       rows(listing.items, briefing, nothing, (each) => each.position),
       pager("offset", listing, PAGE),
     );

@@ -4,12 +4,13 @@ import { here, offsetOf } from "../address.js";
 import { allAgents, call, read } from "../api.js";
 import { field, filters, select } from "../controls.js";
 import { TIME_PASSED, useLoaded } from "../following.js";
-import { agent, badge, columns, empty, h, loaded, memoryLink, panel, plural, rows, time, words } from "../pieces.js";
+import { agent, badge, columns, empty, h, loaded, memoryLink, panel, plural, problem, rows, time, words } from "../pieces.js";
 import { reveal } from "../scrolling.js";
 
 const KINDS =
   "note message task decision procedure schema intention episode session handoff event entity fact error solution module rule insight";
 const PAGE = 100;
+const BOOKKEEPING = ["dream.advanced", "watch.advanced", "item.imported"];
 const VERBS = {
   "memory.stored": (data) => `stored ${/^[aeiou]/.test(data.kind) ? "an" : "a"} ${data.kind}`,
   "memory.accessed": (data) => (data.how === "opened" ? "opened" : `recalled ${data.ids.length}, first`),
@@ -45,7 +46,7 @@ function entry(event) {
   const verb = VERBS[event.type]?.(event.data) ?? words(family === "memory" ? deed : event.type);
   const aside = event.data.places?.map((place) => place.path).join(", ") ?? event.data.thread ?? event.data.project;
   const subject = event.about
-    ? memoryLink(event.about.id, event.data.content ?? event.about.content, 160)
+    ? memoryLink(event.about.id, event.data.content ?? event.about.content, 150)
     : h("span.muted", null, aside);
   return h(
     "div.event",
@@ -64,7 +65,7 @@ function health(status) {
     line("Log", plural(status.log_length ?? 0, "event")),
     status.projections.map((each) => line(`Lag of ${each.name}`, plural(each.lag, "event"))),
     status.jobs.map((job) => line(words(job.name), `${job.step} ${job.done} of ${job.total}`)),
-    problems.map((problem) => h("p.problem", null, problem)),
+    problems.map(problem),
   ];
 }
 
@@ -78,7 +79,7 @@ function Log({ values: { agent: name, project, kind } }) {
   const onClick = ({ currentTarget }) => reveal(currentTarget.closest("section"));
   const link = (text, position) => h("a.button", { key: text, href: here({ before: position }), onClick }, text);
   return loaded(state, ({ items, omitted }) => {
-    const shown = items.filter((event) => event.type !== "dream.advanced").toReversed();
+    const shown = items.filter((event) => !BOOKKEEPING.includes(event.type)).toReversed();
     return [
       rows(shown, entry, nothing, (event) => event.position),
       h("div.pager", null, before && link("Latest", null), omitted > 0 && link("Earlier", items[0].position)),

@@ -5,11 +5,10 @@ import { call, see } from "../api.js";
 import { action, actions, ask, done } from "../controls.js";
 import { useLoaded } from "../following.js";
 import { page } from "../page.js";
-import * as pieces from "../pieces.js";
+import { agent, badge, columns, describe, empty, h, loaded, memoryLink, meta, panel, plural, rows, time, words } from "../pieces.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/preact/hooks.js";
 import { historyPanel, versionsWanted } from "./versions.js";
 
-const { agent, badge, columns, describe, empty, h, loaded, memoryLink, meta, panel, plural, rows, time, words } = pieces;
 const EDITABLE = ["note", "procedure", "schema", "intention", "episode", "session"];
 const CHART = { width: 300, height: 100 };
 

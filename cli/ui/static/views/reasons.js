@@ -2,22 +2,22 @@
 
 import { h, listed } from "../pieces.js";
 
-/** For each signal, what it means when it adds points, and when it takes them away. */
+/** For each signal, what a hit is found by when it adds points, and why it is lower when it takes them away. */
 const MEANINGS = {
-  tokens: ["its wording is close to the question's"],
-  meaning: ["it is about the same thing"],
-  keywords: ["it has the question's words"],
-  neighbours: ["the turns around it match"],
-  sitting: ["its part of the conversation matches"],
-  substance: ["it says something of substance", "it is only a short remark"],
-  distinctness: ["it stands out from the other candidates", "it is much like the other candidates"],
-  subject: ["the question names its subject or writer", "it is about another subject or project"],
-  time: ["it fits the time asked about", "it is from another time"],
-  standing: ["it is still open, or has worked", "it was captured, has ended or has failed"],
-  succession: ["it replaced or corrected a note that matches", "a later note corrects it"],
-  links: ["it is linked to a good match"],
-  second_look: ["it adds to the better hits", "it repeats the better hits"],
-  strength: ["it is recent or often used", "it is old and little used"],
+  tokens: ["similar wording"],
+  meaning: ["its meaning"],
+  keywords: ["the same words"],
+  neighbours: ["the turns around it"],
+  sitting: ["its part of the conversation"],
+  substance: ["how much it says", "it is only a short remark"],
+  distinctness: ["standing out from the rest"],
+  subject: ["its subject or writer", "it is about another subject or project"],
+  time: ["its date", "it is from another time"],
+  standing: ["being open or proven", "it was captured, has ended or has failed"],
+  succession: ["correcting a note that matches", "a later note corrects it"],
+  links: ["a link from a good match"],
+  second_look: ["adding to the better hits", "it adds little to the better hits"],
+  strength: ["being recent or often used", "it is old and little used"],
 };
 const LEAST_TOLD = 0.5;
 const LEAST_SHOWN = 0.05;
@@ -35,7 +35,7 @@ function inWords({ score, explanation }) {
       .map(([name]) => MEANINGS[name][+(sign < 0)]);
   const [raised, lowered] = [told(1), told(-1)];
   // Every text is a little like every question, which is no reason.
-  const found = score < 0.2 || !raised.length ? "It has little to do with the question" : `Found because ${listed(raised)}`;
+  const found = score < 0.2 || !raised.length ? "It has little to do with the question" : `Found by ${listed(raised)}`;
   return `${found}.${lowered.length ? ` Lower because ${listed(lowered)}.` : ""}`;
 }
 

@@ -4,7 +4,7 @@ import { here, offsetOf } from "../address.js";
 import { allAgents, call, see } from "../api.js";
 import { action, actions, done, field, filters, pageOf, pager, select } from "../controls.js";
 import { REVISION, TIME_PASSED, useLoaded } from "../following.js";
-import { badge, describe, empty, h, loaded, memoryLink, panel, rows } from "../pieces.js";
+import { badge, describe, empty, h, loaded, memoryLink, panel, problem, rows } from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/preact/hooks.js";
 import { reasons, verdictOf } from "./reasons.js";
@@ -62,7 +62,7 @@ function Hits({ values }) {
       );
     return panel(
       values.as ? `What ${values.as} would recall` : "Hits",
-      warnings.map((warning) => h("p.problem", null, warning)),
+      warnings.map(problem),
       rows(items, hit, empty("Nothing was found", "Try another agent or project.")),
       items.length >= top_k && top_k < MOST_HITS && actions(h("a.button", { href: here({ hits: 2 * top_k }) }, "More hits")),
     );

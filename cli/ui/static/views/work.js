@@ -3,7 +3,7 @@
 import { route } from "../address.js";
 import { agent, badge, chosenLink, cut, h, listed, memoryLink, meta, nameOf, phrase, plural, time } from "../pieces.js";
 
-const URGENT = { critical: "bad", high: "warn" };
+const URGENT = { critical: "urgent", high: "warn" };
 
 export const lapseOf = ({ holder, at, reason, taken_by }) =>
   phrase(
