@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -21,6 +21,7 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.bare_log import append, bare_log, sealing
+from benchmarks.datasets import Dataset
 from benchmarks.recall_speed import unrepeated_memories
 from benchmarks.scale import MINDBUS, agreement, rest
 from benchmarks.support import milliseconds, print_table, scratch_home, wait_until_indexed, wait_until_quiet
@@ -123,6 +124,29 @@ def measure(homes: list[Path], queries: list[str], embedder: Embedder) -> list[l
     return [*rows, ["The index finds of the exact nearest, %", *found]]
 
 
+@cache
+def default_embedder() -> Embedder:
+    embedder = Embedder(ModelSpec.of(Settings(), Path()), Settings().cache_dir)
+    embedder.load()
+    return embedder
+
+
+@contextmanager
+def prepared(sets: list[Dataset], size: int, keep: Path | None) -> Iterator[Path]:
+    with nullcontext(keep / str(size)) if keep else scratch_home() as home:
+        Home(home).create()
+        # A dream would change the store while it is measured.
+        Home(home).config.write_text("dream_every_hours = 0\n")
+        try:
+            if not (Home(home).projections / "current").exists():
+                fill(home, islice(unrepeated_memories(sets), size), default_embedder())
+            wait_until_indexed(bus := connect("benchmark", home=home))
+            wait_until_quiet(bus, 25)
+            yield home
+        finally:
+            stop_processes(Home(home))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -130,22 +154,10 @@ def main() -> None:
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
     sets = [each for each in datasets.load(arguments.data) if each.family == "locomo"]
-    embedder, sizes = Embedder(ModelSpec.of(Settings(), Path()), Settings().cache_dir), [SMALL, arguments.memories]
-    embedder.load()
+    sizes, queries = [SMALL, arguments.memories], [question["query"] for each in sets for question in each.questions]
     with ExitStack() as stack:
-        homes = [
-            arguments.keep / str(size) if arguments.keep else stack.enter_context(scratch_home()) for size in sizes
-        ]
-        for home, size in zip(homes, sizes, strict=True):
-            Home(home).create()
-            # A dream would change the store while it is measured.
-            Home(home).config.write_text("dream_every_hours = 0\n")
-            stack.callback(stop_processes, Home(home))
-            if not (Home(home).projections / "current").exists():
-                fill(home, islice(unrepeated_memories(sets), size), embedder)
-            wait_until_indexed(bus := connect("benchmark", home=home))
-            wait_until_quiet(bus, 25)
-        rows = measure(homes, [question["query"] for each in sets for question in each.questions], embedder)
+        homes = [stack.enter_context(prepared(sets, size, arguments.keep)) for size in sizes]
+        rows = measure(homes, queries, default_embedder())
     print_table(["Work", *(f"{size:,} memories" for size in sizes)], rows, 1)
 
 

@@ -42,7 +42,7 @@ SWITCHES = {
             )
         ),
     ),
-    "embedding-ahead": Switch("loading", "runtime.searching:Search._goes_ahead", _never),
+    "embedding-ahead": Switch("loading", "runtime.readiness:_embed_ahead", lambda original: lambda *arguments: None),
     "turns": Switch("searching loading claiming", "runtime.pacing:Turns.taking", _nothing),
     "gathering": Switch("writing mailing", "runtime.projector:Projector._gather", _never),
     "holding-back": Switch("writing mailing", "runtime.indexer:Indexer._hold_back", _never),

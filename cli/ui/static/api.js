@@ -13,7 +13,7 @@ export const see = (name, values) => read(`${name}?${new URLSearchParams({ as: a
 
 export async function allAgents() {
   const agents = [];
-  for (let hasMore = true; hasMore; ) {
+  for (let hasMore = true; hasMore;) {
     const { items, omitted } = await call("list_agents", { limit: 1000, offset: agents.length });
     agents.push(...items);
     hasMore = omitted > 0;

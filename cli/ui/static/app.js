@@ -37,7 +37,12 @@ function header(current) {
   return h(
     "header",
     null,
-    h("a.brand", { href: route("attention") }, h("img", { src: "icon.svg", alt: "", width: 24, height: 24 }), "mindbus"),
+    h(
+      "a.brand",
+      { href: route("attention") },
+      h("img", { src: "icon.svg", alt: "", width: 24, height: 24 }),
+      "mindbus",
+    ),
     h("nav", { "aria-label": "Views" }, Object.keys(MENU).map(link)),
     h("button", { type: "button", onClick: switchTheme }, other),
   );
@@ -52,7 +57,11 @@ function notices() {
     { role: "status" },
     lost &&
       lost.code !== "unauthenticated" &&
-      h("p.notice.bad", { id: "lost" }, h("span", null, `${lost.message} What it said before `, time(lostAt), withCode(advice))),
+      h(
+        "p.notice.bad",
+        { id: "lost" },
+        h("span", null, `${lost.message} What it said before `, time(lostAt), withCode(advice)),
+      ),
     notice && h(`p.notice.${notice.tone}`, { id: "notice" }, h("span", null, notice.text), dismiss),
   );
 }
@@ -66,7 +75,14 @@ function draw() {
   const eyes =
     values.as &&
     title !== "Search" &&
-    h("p.eyes", null, "As ", agent(values.as), " sees it. ", h("a", { href: here({ as: null }) }, "See it as the owner"));
+    h(
+      "p.eyes",
+      null,
+      "As ",
+      agent(values.as),
+      " sees it. ",
+      h("a", { href: here({ as: null }) }, "See it as the owner"),
+    );
   const content = isSignedIn
     ? h(VIEWS[title], { values, key })
     : empty("Not signed in", "Run `mindbus ui`, and open the link that it prints.");

@@ -68,7 +68,7 @@ export function useLoaded(load, inputs = [], least = ANY_EVENT) {
       due = Math.max(due, change);
       // A hidden tab spares the server, but keeps no erased text.
       if (isRunning || (document.hidden && due < ERASURE)) return;
-      for (isRunning = true; due >= 0 && isWanted && address().view === view; ) {
+      for (isRunning = true; due >= 0 && isWanted && address().view === view;) {
         const [cause, began] = [due, Date.now()];
         due = -1;
         const outcome = await load().then(
@@ -78,7 +78,8 @@ export function useLoaded(load, inputs = [], least = ANY_EVENT) {
         const took = Date.now() - began;
         if (cause < OWN_ACTION) await handsOff();
         const mayStay = outcome.error && !FINAL.includes(outcome.error.code);
-        if (isWanted) setState((old) => ({ data: mayStay && old.asked === asked ? old.data : null, ...outcome, asked }));
+        if (isWanted)
+          setState((old) => ({ data: mayStay && old.asked === asked ? old.data : null, ...outcome, asked }));
         if (mayStay && cause === ERASURE) due = ERASURE;
         if (mayStay || due < REVISION) await pause(mayStay ? LOOK_EVERY : Math.min(2 * took, 2000));
       }

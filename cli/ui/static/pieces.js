@@ -76,7 +76,8 @@ export const rows = (items, render, otherwise, keyOf = (item) => item.id) =>
     : otherwise;
 
 const MOST_COUNTED = 1000;
-export const counted = (shown, omitted) => `${(shown + omitted).toLocaleString()}${omitted === MOST_COUNTED ? "+" : ""}`;
+export const counted = (shown, omitted) =>
+  `${(shown + omitted).toLocaleString()}${omitted === MOST_COUNTED ? "+" : ""}`;
 
 /** The frame of what `useLoaded` gives. */
 export function loaded({ data, error, isBusy }, render, ref) {

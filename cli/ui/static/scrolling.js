@@ -39,7 +39,8 @@ export function useRevealed(cause) {
 }
 
 history.scrollRestoration = "manual";
-for (const name of ["wheel", "touchmove", "pointerdown"]) addEventListener(name, () => (wanted = null), { passive: true });
+for (const name of ["wheel", "touchmove", "pointerdown"])
+  addEventListener(name, () => (wanted = null), { passive: true });
 addEventListener("pagehide", () =>
   sessionStorage.setItem("places", JSON.stringify([...places.set(entry, wanted ?? scrollY)].slice(-MOST_KEPT))),
 );

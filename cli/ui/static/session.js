@@ -26,11 +26,15 @@ async function post(path, body, headers = {}) {
 }
 
 const finished = (request) =>
-  new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
+  new Promise((resolve, reject) =>
+    Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
+  );
 
 // IndexedDB can hold a key that scripts may use but not read.
 const database = finished(
-  Object.assign(indexedDB.open("mindbus"), { onupgradeneeded: ({ target }) => target.result.createObjectStore("kept") }),
+  Object.assign(indexedDB.open("mindbus"), {
+    onupgradeneeded: ({ target }) => target.result.createObjectStore("kept"),
+  }),
 );
 const kept = async (mode) => (await database).transaction("kept", mode).objectStore("kept");
 
@@ -41,7 +45,9 @@ async function signed(key, message) {
 
 export async function signIn(code) {
   const { id, key } = await post("/session", { code });
-  const unreadable = await crypto.subtle.importKey("raw", bytes(key), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  const unreadable = await crypto.subtle.importKey("raw", bytes(key), { name: "HMAC", hash: "SHA-256" }, false, [
+    "sign",
+  ]);
   await finished((await kept("readwrite")).put({ id, key: unreadable }, "session"));
 }
 

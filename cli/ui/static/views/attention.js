@@ -4,7 +4,24 @@ import { offsetOf } from "../address.js";
 import { call, read } from "../api.js";
 import { action, actions, done, pageOf, pager } from "../controls.js";
 import { TIME_PASSED, useLoaded } from "../following.js";
-import { agent, badge, columns, counted, describe, empty, h, hint, loaded, memoryLink, meta, panel, phrase, problem, rows, time } from "../pieces.js";
+import {
+  agent,
+  badge,
+  columns,
+  counted,
+  describe,
+  empty,
+  h,
+  hint,
+  loaded,
+  memoryLink,
+  meta,
+  panel,
+  phrase,
+  problem,
+  rows,
+  time,
+} from "../pieces.js";
 import { addTaskButton, answerButton, breakButton, messageButton, reassignButton } from "./steering.js";
 import { errorSummary, messageSummary, taskSummary } from "./work.js";
 
@@ -12,17 +29,26 @@ const PAGE = 10;
 const SEATS = 50;
 const FILES_SHOWN = 4;
 
-const settle = (label, said, operation, values) =>
-  action(label, async () => done(said, await call(operation, values)));
+const settle = (label, said, operation, values) => action(label, async () => done(said, await call(operation, values)));
 const withActions = (content, ...buttons) => h("div.matter", null, h("div", null, content), actions(...buttons));
 
 const stop = (each) =>
   withActions(
     [
-      phrase(agent(each.id), each.warned ? " was warned at " : " was stopped at ", h("code", null, each.paths.join(", "))),
+      phrase(
+        agent(each.id),
+        each.warned ? " was warned at " : " was stopped at ",
+        h("code", null, each.paths.join(", ")),
+      ),
       meta(
         time(each.at),
-        phrase(agent(each.lease.holder), " holds ", h("code", null, each.lease.path), " until ", time(each.lease.expires_at)),
+        phrase(
+          agent(each.lease.holder),
+          " holds ",
+          h("code", null, each.lease.path),
+          " until ",
+          time(each.lease.expires_at),
+        ),
       ),
     ],
     messageButton(each.lease.holder),
@@ -30,11 +56,21 @@ const stop = (each) =>
   );
 
 function correction({ older, newer }) {
-  const side = (name, memory) => h("div.card", null, h("h3", null, name), memoryLink(memory.id, memory.content), describe({ ...memory, outdated_by: null }));
+  const side = (name, memory) =>
+    h(
+      "div.card",
+      null,
+      h("h3", null, name),
+      memoryLink(memory.id, memory.content),
+      describe({ ...memory, outdated_by: null }),
+    );
   return [
     h("div.pair", null, side("Earlier", older), side("Later", newer)),
     actions(
-      settle("Confirm", "The later note has replaced the earlier.", "confirm_memory", { memory_id: older.id, outdated: true }),
+      settle("Confirm", "The later note has replaced the earlier.", "confirm_memory", {
+        memory_id: older.id,
+        outdated: true,
+      }),
       settle("Reject", "Both notes stand.", "confirm_memory", { memory_id: older.id }),
       hint("Confirm lets the later note replace the earlier. Reject keeps both."),
     ),
@@ -111,7 +147,13 @@ function tiles(found) {
     const total = listing ? counted(offsetOf(name) + listing.items.length, listing.omitted) : "…";
     const onClick = () => document.querySelector(`section[aria-label="${title}"]`).scrollIntoView();
     const isEmpty = ["0", "…"].includes(total);
-    return h("button.tile", { type: "button", onClick, disabled: isEmpty, title }, h("strong", null, total), " ", total === "1" ? short.replace(/s$/, "") : short);
+    return h(
+      "button.tile",
+      { type: "button", onClick, disabled: isEmpty, title },
+      h("strong", null, total),
+      " ",
+      total === "1" ? short.replace(/s$/, "") : short,
+    );
   }
   return h("div.tiles", null, Object.entries(SECTIONS).map(tile));
 }
@@ -122,12 +164,16 @@ function needs(found, status) {
     .map(([name, [title, , row, keyOf]]) =>
       h("div", { key: name }, panel(title, rows(found[name].items, row, null, keyOf), pager(name, found[name], PAGE))),
     );
-  const problems = status ? [...status.warnings, ...status.projections.map((each) => each.problem)].filter(Boolean) : [];
+  const problems = status
+    ? [...status.warnings, ...status.projections.map((each) => each.problem)].filter(Boolean)
+    : [];
   return [
     tiles(found),
     panels,
     problems.length > 0 && panel("The server", problems.map(problem)),
-    found.drifted && !panels.length && !problems.length &&
+    found.drifted &&
+      !panels.length &&
+      !problems.length &&
       h("div.panel", null, empty("Nothing needs you", "Questions, lapsed claims and doubtful notes appear here.")),
   ];
 }

@@ -4,7 +4,22 @@ import { here, offsetOf, route } from "../address.js";
 import { read } from "../api.js";
 import { pageOf, pager } from "../controls.js";
 import { useLoaded } from "../following.js";
-import { agent, badge, chosenLink, columns, cut, empty, h, hint, loaded, meta, panel, plural, rows, time } from "../pieces.js";
+import {
+  agent,
+  badge,
+  chosenLink,
+  columns,
+  cut,
+  empty,
+  h,
+  hint,
+  loaded,
+  meta,
+  panel,
+  plural,
+  rows,
+  time,
+} from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 import { useRef } from "../vendor/preact/hooks.js";
 
@@ -14,7 +29,8 @@ const PARTS = /^(?:Asked: (.*?))?(?:(?:^|\n)Answered: (.*?))?(?:(?:^|\n)Changed:
 
 function exchange(memory) {
   const [, asked, answered, changed] = memory.content.match(PARTS) ?? [null, null, memory.content];
-  const said = (who, side, text) => text && h(`div.said.${side}`, null, h("span.muted.small", null, who), h("p", null, text));
+  const said = (who, side, text) =>
+    text && h(`div.said.${side}`, null, h("span.muted.small", null, who), h("p", null, text));
   return [
     said("You", "asked", asked),
     said(memory.details.is_summary ? "A summary of the turns before" : memory.agent_id, "answered", answered),
@@ -46,7 +62,11 @@ export function Conversations({ values }) {
   const first = useRef();
   const id = values.id ?? (first.current ??= state.data?.items[0]?.id);
   const row = (each) => [
-    chosenLink(here({ id: each.id, turn: null }), each.id === id, cut(each.opening.content.replace(/^\w+: /, "").split("\n")[0], 110)),
+    chosenLink(
+      here({ id: each.id, turn: null }),
+      each.id === id,
+      cut(each.opening.content.replace(/^\w+: /, "").split("\n")[0], 110),
+    ),
     meta(agent(each.agent_id), each.project, time(each.started_at), plural(each.exchanges, "turn")),
   ];
   const keyOf = (each) => each.opening.id;

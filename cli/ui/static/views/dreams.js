@@ -4,7 +4,21 @@ import { here, offsetOf } from "../address.js";
 import { call, read } from "../api.js";
 import { action, ask, done, pageOf, pager } from "../controls.js";
 import { useLoaded } from "../following.js";
-import { badge, chosenLink, columns, empty, h, loaded, memoryLink, meta, panelWith, plural, problem, rows, time } from "../pieces.js";
+import {
+  badge,
+  chosenLink,
+  columns,
+  empty,
+  h,
+  loaded,
+  memoryLink,
+  meta,
+  panelWith,
+  plural,
+  problem,
+  rows,
+  time,
+} from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 
 const [RUNS, CHANGES] = [20, 50];
@@ -12,7 +26,11 @@ const TONES = { finished: "good", failed: "bad", running: "busy", undone: "warn"
 const stateOf = (run) => badge(run.phase ? `${run.state}: ${run.phase}` : run.state, TONES[run.state]);
 
 function undo(run) {
-  const body = h("p", null, `Its ${plural(run.total, "change")} will be taken back. What agents have changed since stays.`);
+  const body = h(
+    "p",
+    null,
+    `Its ${plural(run.total, "change")} will be taken back. What agents have changed since stays.`,
+  );
   const submit = async () => done("The dream is undone.", await call("dream_undo", { run: run.id }));
   ask({ title: "Undo this dream?", body, verb: "Undo", tone: "danger", submit });
 }

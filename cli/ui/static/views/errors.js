@@ -4,7 +4,21 @@ import { here, offsetOf } from "../address.js";
 import { read } from "../api.js";
 import { pageOf, pager } from "../controls.js";
 import { useLoaded } from "../following.js";
-import { agent, badge, chosenLink, columns, cut, empty, h, loaded, memoryLink, meta, panel, plural, rows } from "../pieces.js";
+import {
+  agent,
+  badge,
+  chosenLink,
+  columns,
+  cut,
+  empty,
+  h,
+  loaded,
+  memoryLink,
+  meta,
+  panel,
+  plural,
+  rows,
+} from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 import { useRef } from "../vendor/preact/hooks.js";
 import { errorLink, errorState, errorSummary, errorTitle } from "./work.js";
@@ -29,7 +43,12 @@ const insight = (each) => [
 function explained(error) {
   const fix = (each) => [
     memoryLink(each.id, each.description),
-    meta(outcome(each, error.tried_here[each.id]), `overall: ${each.track_record}`, agent(each.agent_id), each.automatic && "seen by the hook"),
+    meta(
+      outcome(each, error.tried_here[each.id]),
+      `overall: ${each.track_record}`,
+      agent(each.agent_id),
+      each.automatic && "seen by the hook",
+    ),
     code(each.commands),
     code(each.code_change),
   ];
@@ -41,14 +60,19 @@ function explained(error) {
       meta(plural(each.occurrences, "time"), errorState(each)),
     );
   const step = (each) => h("li", { key: each.id }, errorLink(each, each.id === error.id), " ", errorState(each));
-  const commit = (each) => meta(each.relation.replace("_", " "), h("code", null, each.commit.slice(0, 8)), each.subject);
+  const commit = (each) =>
+    meta(each.relation.replace("_", " "), h("code", null, each.commit.slice(0, 8)), each.subject);
   const part = (title, isShown, content) => isShown && [h("h3", null, title), content];
   const total = error.places.reduce((sum, each) => sum + each.occurrences, 0);
   return panel(
     "Error",
     h("p.text", null, errorTitle(error)),
     meta(errorState(error), error.project, error.branch, error.command && h("code", null, cut(error.command, 200))),
-    part(`${plural(total, "time")} in ${error.places.length} projects`, error.places.length > 1, rows(error.places, place)),
+    part(
+      `${plural(total, "time")} in ${error.places.length} projects`,
+      error.places.length > 1,
+      rows(error.places, place),
+    ),
     part("Fixes", true, rows([...error.fixes, ...error.failed_fixes], fix, empty("No fix is known"))),
     part("Chain", error.chain.length > 0, h("ol.chain", null, error.chain.map(step))),
     part("Commits", error.commits.length > 0, error.commits.map(commit)),
@@ -62,14 +86,22 @@ function Chosen({ id, isAskedFor }) {
 }
 
 export function Errors({ values }) {
-  const known = useLoaded(() => read("list_errors", { totalled: true, ...pageOf("offset", PAGE) }), [offsetOf("offset")]);
+  const known = useLoaded(
+    () => read("list_errors", { totalled: true, ...pageOf("offset", PAGE) }),
+    [offsetOf("offset")],
+  );
   const insights = useLoaded(() => read("insights", pageOf("insights", PAGE)), [offsetOf("insights")]);
   // The first stays chosen when another overtakes it.
   const first = useRef();
   const isListed = (id) => known.data?.items.some((error) => error.places.some((each) => each.id === id));
   if (!isListed(first.current)) first.current = known.data?.items[0]?.id;
   const id = values.id ?? first.current;
-  const row = (error) => errorSummary(error, error.places.some((each) => each.id === id), values);
+  const row = (error) =>
+    errorSummary(
+      error,
+      error.places.some((each) => each.id === id),
+      values,
+    );
   const insightPanel = (listing) =>
     panel(
       "Insights",
@@ -80,7 +112,11 @@ export function Errors({ values }) {
     id || offsetOf("offset")
       ? [
           columns(
-            panel("Most frequent", rows(listing.items, row, null, (error) => error.places.map((each) => each.id).sort()[0]), pager("offset", listing, PAGE)),
+            panel(
+              "Most frequent",
+              rows(listing.items, row, null, (error) => error.places.map((each) => each.id).sort()[0]),
+              pager("offset", listing, PAGE),
+            ),
             id && h(Chosen, { key: id, id, isAskedFor: Boolean(values.id) }),
             "even",
           ),

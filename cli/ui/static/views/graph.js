@@ -4,7 +4,21 @@ import { here, route } from "../address.js";
 import { see } from "../api.js";
 import { actions } from "../controls.js";
 import { useLoaded } from "../following.js";
-import { agent, badge, counted, cut, describe, empty, h, loaded, memoryLink, meta, panel, rows, words } from "../pieces.js";
+import {
+  agent,
+  badge,
+  counted,
+  cut,
+  describe,
+  empty,
+  h,
+  loaded,
+  memoryLink,
+  meta,
+  panel,
+  rows,
+  words,
+} from "../pieces.js";
 import { useRevealed } from "../scrolling.js";
 import { useLayoutEffect, useMemo, useRef } from "../vendor/preact/hooks.js";
 import { placesOf } from "./layout.js";
@@ -46,7 +60,8 @@ function drawLinks(links, places) {
     .map((link, index) => {
       const [from, to] = [places.get(link.source_id), places.get(link.target_id)];
       const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
-      const bow = ((index - (links.length - 1) / 2) * BETWEEN_LINKS * (link.source_id < link.target_id ? 1 : -1)) / length;
+      const bow =
+        ((index - (links.length - 1) / 2) * BETWEEN_LINKS * (link.source_id < link.target_id ? 1 : -1)) / length;
       const aside = (share) => ({
         x: (from.x + to.x) / 2 - (to.y - from.y) * bow * share,
         y: (from.y + to.y) / 2 + (to.x - from.x) * bow * share,
@@ -69,7 +84,9 @@ function Picture({ memories, links, opened, chosen, choose }) {
   const places = useMemo(() => placesOf(steps), [JSON.stringify(steps)]);
   const frame = useRef();
   useLayoutEffect(() => {
-    const [outer, node] = [frame.current, frame.current.querySelector(".chosen")].map((each) => each.getBoundingClientRect());
+    const [outer, node] = [frame.current, frame.current.querySelector(".chosen")].map((each) =>
+      each.getBoundingClientRect(),
+    );
     frame.current.scrollBy(node.x + node.width / 2 - outer.x - outer.width / 2, node.y - outer.y - outer.height / 2);
   }, [chosen, opened.size]);
   const [[left, width], [top, height]] = ["x", "y"].map((axis) => {
@@ -89,7 +106,15 @@ function Picture({ memories, links, opened, chosen, choose }) {
       h("text", { y: 32 }, cut(content, /[\u3000-\u9fff]/.test(content) ? 14 : 28)),
     );
   };
-  const arrow = { viewBox: "0 0 10 10", refX: 7, refY: 5, markerWidth: 13, markerHeight: 13, markerUnits: "userSpaceOnUse", orient: "auto" };
+  const arrow = {
+    viewBox: "0 0 10 10",
+    refX: 7,
+    refY: 5,
+    markerWidth: 13,
+    markerHeight: 13,
+    markerUnits: "userSpaceOnUse",
+    orient: "auto",
+  };
   const pairs = Map.groupBy(links, (link) => [link.source_id, link.target_id].sort().join());
   // Too large a graph scrolls, rather than shrinking its words away.
   const style = { minWidth: `${width * 0.8}px`, maxWidth: `${width * 1.15}px` };
@@ -155,7 +180,10 @@ function StartingPoints() {
     ({ items }) => {
       const linked = new Map(items.toReversed().flatMap(({ about }) => (about ? [[about.id, about]] : [])));
       const nothing = empty("Nothing is linked yet", "Any memory's page has a Graph button.");
-      return panel("Start from a memory that was linked lately", rows([...linked.values()].slice(0, 15), start, nothing));
+      return panel(
+        "Start from a memory that was linked lately",
+        rows([...linked.values()].slice(0, 15), start, nothing),
+      );
     },
   );
 }

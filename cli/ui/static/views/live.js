@@ -4,7 +4,21 @@ import { here, offsetOf } from "../address.js";
 import { allAgents, call, read } from "../api.js";
 import { field, filters, select } from "../controls.js";
 import { TIME_PASSED, useLoaded } from "../following.js";
-import { agent, badge, columns, empty, h, loaded, memoryLink, panel, plural, problem, rows, time, words } from "../pieces.js";
+import {
+  agent,
+  badge,
+  columns,
+  empty,
+  h,
+  loaded,
+  memoryLink,
+  panel,
+  plural,
+  problem,
+  rows,
+  time,
+  words,
+} from "../pieces.js";
 import { reveal } from "../scrolling.js";
 
 const KINDS =
@@ -71,7 +85,10 @@ function health(status) {
 
 function Log({ values: { agent: name, project, kind } }) {
   const before = offsetOf("before") || undefined;
-  const state = useLoaded(() => read("log", { agent_filter: name, project, kinds: kind, before, limit: PAGE }), [before]);
+  const state = useLoaded(
+    () => read("log", { agent_filter: name, project, kinds: kind, before, limit: PAGE }),
+    [before],
+  );
   const nothing =
     name || project || kind
       ? empty("No event fits these filters")
@@ -100,6 +117,13 @@ export function Live({ values }) {
       field("Project", select("project", [["", "All"], ...projects.items], values.project)),
       field("Kind", select("kind", [["", "All"], ...KINDS.split(" ")], values.kind)),
     ),
-    columns(panel("Log", h(Log, { key, values })), !values.at && panel("Health", loaded(status, (data) => h("div", null, health(data))))),
+    columns(
+      panel("Log", h(Log, { key, values })),
+      !values.at &&
+        panel(
+          "Health",
+          loaded(status, (data) => h("div", null, health(data))),
+        ),
+    ),
   ];
 }

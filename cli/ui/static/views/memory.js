@@ -5,7 +5,22 @@ import { call, see } from "../api.js";
 import { action, actions, ask, done } from "../controls.js";
 import { useLoaded } from "../following.js";
 import { page } from "../page.js";
-import { agent, badge, columns, describe, empty, h, loaded, memoryLink, meta, panel, plural, rows, time, words } from "../pieces.js";
+import {
+  agent,
+  badge,
+  columns,
+  describe,
+  empty,
+  h,
+  loaded,
+  memoryLink,
+  meta,
+  panel,
+  plural,
+  rows,
+  time,
+  words,
+} from "../pieces.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/preact/hooks.js";
 import { historyPanel, versionsWanted } from "./versions.js";
 
@@ -63,7 +78,9 @@ function Editor({ id, version, close }) {
     actions(
       h("button", { type: "button", onClick: close }, "Cancel"),
       // Another label makes another button, so a press that began on Save cannot end on this.
-      isOvertaken ? action("Replace it with mine", save, { class: "danger" }) : action("Save", save, { class: "primary" }),
+      isOvertaken
+        ? action("Replace it with mine", save, { class: "danger" })
+        : action("Save", save, { class: "primary" }),
     ),
   ];
 }
@@ -80,7 +97,9 @@ function buttons(id, found, edit) {
     (found.outdated_by || found.drift) && change("Still true", "It stands.", "confirm_memory"),
     Object.entries(audiences)
       .filter(([visibility, label]) => label && visibility !== found.visibility && found.kind !== "message")
-      .map(([visibility, label]) => change(label, `Its visibility is now ${visibility}.`, "share_memory", { visibility })),
+      .map(([visibility, label]) =>
+        change(label, `Its visibility is now ${visibility}.`, "share_memory", { visibility }),
+      ),
     (found.archived || found.superseded_by) && change("Restore", "Restored.", "restore_memory"),
     change("Delete", "Deleted. Restore brings it back.", "delete_memory"),
     erasing,

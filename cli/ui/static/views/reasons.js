@@ -47,7 +47,12 @@ function bar(name, share, figure, tone) {
 export function reasons(hit, mostPoints) {
   const { points, strength } = hit.explanation;
   const signal = ([name, value]) =>
-    bar(name.replace("_", " "), value / mostPoints, `${value > 0 ? "+" : ""}${value.toFixed(1)}`, value > 0 ? "good" : "bad");
+    bar(
+      name.replace("_", " "),
+      value / mostPoints,
+      `${value > 0 ? "+" : ""}${value.toFixed(1)}`,
+      value > 0 ? "good" : "bad",
+    );
   return h(
     "details.reasons",
     null,

@@ -64,7 +64,9 @@ function Hits({ values }) {
       values.as ? `What ${values.as} would recall` : "Hits",
       warnings.map(problem),
       rows(items, hit, empty("Nothing was found", "Try another agent or project.")),
-      items.length >= top_k && top_k < MOST_HITS && actions(h("a.button", { href: here({ hits: 2 * top_k }) }, "More hits")),
+      items.length >= top_k &&
+        top_k < MOST_HITS &&
+        actions(h("a.button", { href: here({ hits: 2 * top_k }) }, "More hits")),
     );
   }
   return loaded(hits, render, useRevealed(Boolean(hits.data)));
@@ -76,7 +78,10 @@ export function Search({ values }) {
   const [agents, projects] = choices.data ?? [[], { items: [] }];
   const query = useRef();
   useLayoutEffect(() => void (query.current.value = values.q ?? ""), [values.q]);
-  useLayoutEffect(() => void (values.q || document.activeElement.id === "slider" || query.current.focus({ preventScroll: true })), []);
+  useLayoutEffect(
+    () => void (values.q || document.activeElement.id === "slider" || query.current.focus({ preventScroll: true })),
+    [],
+  );
   useEffect(() => {
     const again = () => setTimesAsked((times) => times + 1);
     addEventListener("askedagain", again);

@@ -15,7 +15,9 @@ function Quotation({ id }) {
 }
 
 async function write(to, message) {
-  const everyone = to ? [] : (await allAgents()).flatMap((each) => [each, ...each.seats.filter((seat) => !seat.ended_at)]);
+  const everyone = to
+    ? []
+    : (await allAgents()).flatMap((each) => [each, ...each.seats.filter((seat) => !seat.ended_at)]);
   ask({
     title: to ? `${message ? "Answer" : "Message"} ${nameOf(to)}` : "Send a message",
     body: [
@@ -38,7 +40,9 @@ const assignees = async (chosen) =>
 async function addTask() {
   const [assignee, projects] = await Promise.all([assignees(), call("list_projects")]);
   async function submit(values) {
-    const given = Object.entries(values).filter(([name, value]) => value && !(name === "assignee" && value === ANYONE[0]));
+    const given = Object.entries(values).filter(
+      ([name, value]) => value && !(name === "assignee" && value === ANYONE[0]),
+    );
     done("The task is added.", await call("task_add", Object.fromEntries(given)));
   }
   const only = projects.items.length === 1 ? projects.items[0] : "";
@@ -81,6 +85,12 @@ export function breakButton({ holder, path, project }) {
     const reply = await call("lease_release", { holder, paths: [path], project });
     done(reply.items.length > 0 && "The lease is broken.", reply);
   }
-  const body = h("p", null, `Others may then edit ${cut(path, 200)}. ${holder} is told, and may still be working there.`);
-  return action("Break the lease", () => ask({ title: "Break the lease?", body, verb: "Break", tone: "danger", submit }));
+  const body = h(
+    "p",
+    null,
+    `Others may then edit ${cut(path, 200)}. ${holder} is told, and may still be working there.`,
+  );
+  return action("Break the lease", () =>
+    ask({ title: "Break the lease?", body, verb: "Break", tone: "danger", submit }),
+  );
 }

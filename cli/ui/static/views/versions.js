@@ -40,7 +40,12 @@ const wholeText = (text) => h("details", null, h("summary", null, "The whole tex
 function Change({ before, after }) {
   const parts = useMemo(() => {
     const found = diffArrays(wordsOf(before), wordsOf(after), { timeout: COMPARING_MILLISECONDS });
-    return found ?? [{ removed: true, value: [before] }, { added: true, value: [after] }];
+    return (
+      found ?? [
+        { removed: true, value: [before] },
+        { added: true, value: [after] },
+      ]
+    );
   }, [before, after]);
   let isShortened = false;
   function part({ added, removed, value }, index) {
@@ -56,7 +61,8 @@ function Change({ before, after }) {
 }
 
 function textOf(version, earlier) {
-  if (earlier) return earlier.content !== version.content && h(Change, { before: earlier.content, after: version.content });
+  if (earlier)
+    return earlier.content !== version.content && h(Change, { before: earlier.content, after: version.content });
   return version.content.length > FOLDED_FROM ? wholeText(version.content) : h("p.quoted", null, version.content);
 }
 
@@ -70,8 +76,14 @@ export function historyPanel({ id, versions, lapses, omitted }, isEditable) {
     const button = canRestore && action("Restore this version", restore(version.position));
     return { id: version.position, at: version.at, shown: [h("div.spread", null, heading, button), text] };
   }
-  const lapsed = (lapse) => ({ id: `${lapse.holder} ${lapse.at}`, at: lapse.at, shown: h("p.lapse", null, lapseOf(lapse)) });
-  const entries = [...lapses.map(lapsed), ...versions.map(told)].sort((one, other) => new Date(one.at) - new Date(other.at));
+  const lapsed = (lapse) => ({
+    id: `${lapse.holder} ${lapse.at}`,
+    at: lapse.at,
+    shown: h("p.lapse", null, lapseOf(lapse)),
+  });
+  const entries = [...lapses.map(lapsed), ...versions.map(told)].sort(
+    (one, other) => new Date(one.at) - new Date(other.at),
+  );
   const earlier =
     versionsWanted() < MOST_VERSIONS
       ? h("a.button", { href: here({ versions: 4 * versionsWanted() }) }, `Show ${plural(omitted, "earlier version")}`)

@@ -34,7 +34,11 @@ export function taskSummary(task) {
 }
 
 export const recipientOf = (message) =>
-  message.to === "all" ? "everyone" : message.to.startsWith("thread:") ? `#${message.thread}` : (message.to_seat ?? message.to);
+  message.to === "all"
+    ? "everyone"
+    : message.to.startsWith("thread:")
+      ? `#${message.thread}`
+      : (message.to_seat ?? message.to);
 
 export function messageSummary(message) {
   const readers = message.receipts.filter((receipt) => receipt.read_at).map((receipt) => nameOf(receipt.agent));
