@@ -158,7 +158,9 @@ async def _reporting_progress(context: Context, transport: Transport, operation:
         for look in range(1, 10**9):
             await asyncio.sleep(PROGRESS_EVERY_SECONDS)
             with suppress(MindbusError):
-                for job in json.loads(await transport.call_async(OPERATIONS["status"].outline, {}))["jobs"][:1]:
+                jobs = json.loads(await transport.call_async(OPERATIONS["status"].outline, {}))["jobs"]
+                # The search for corrections runs by itself, and is no call's work.
+                for job in [each for each in jobs if each["name"] != "corrections"][:1]:
                     await context.session.report_progress(
                         look, message=f"{job['step']}: {job['done']} of {job['total']}"
                     )

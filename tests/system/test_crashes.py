@@ -103,7 +103,7 @@ def test_a_replay_that_is_killed_leaves_the_old_projections_answering(real):
     before = bus.digest()
     with ThreadPoolExecutor() as pool:
         replaying = pool.submit(bus.replay)
-        eventually(lambda: any(job.total for job in bus.status().jobs))
+        eventually(lambda: any(job.total for job in bus.status().jobs if job.name == "replay"))
         real.process("worker").kill()
         with pytest.raises(Unavailable, match="worker ended during replay"):
             replaying.result()

@@ -19,7 +19,8 @@ def test_the_wheel_holds_every_source_file_under_one_package(tmp_path):
     expected = {
         f"{package}/{path.relative_to(tmp_path / folder)}"
         for folder, package in FOLDERS.items()
-        for path in (tmp_path / folder).rglob("*.*")
+        for path in (tmp_path / folder).rglob("*")
+        if path.is_file()
     }
     subprocess.run(
         [sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=tmp_path, check=True, capture_output=True

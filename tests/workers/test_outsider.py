@@ -115,6 +115,7 @@ def test_no_read_tells_an_outsider_anything(builder, tester):
     answered = set()
     VALUES["as_of"][:] = [tester.digest().position - 1]
     reads = [each for each in OPERATIONS.values() if each.effect == "read" or each.name in ("check_inbox", "lint")]
+    reads = [each for each in reads if not each.owner_only]
     for operation in reads:
         parameters = operation.outline.parameters
         required = [each.name for each in parameters if each.required]

@@ -191,7 +191,7 @@ def _associate(changing: Changing, pair: tuple[int, int, float]) -> Events[None]
         yield from changing.explain("linked", one["id"], reason, other["id"])
 
 
-def _audiences_with_news(night: Night) -> list[str]:
+def _audiences_with_news(night: Night) -> list[tuple[str, bool]]:
     """A trend also changes as its weeks pass."""
     rows = night.rows(
         f"""SELECT audience FROM events CROSS JOIN mentions USING (position) CROSS JOIN memories m ON m.key = memory
@@ -199,13 +199,13 @@ def _audiences_with_news(night: Night) -> list[str]:
         AND kind IN ('error', 'solution', 'module')
         UNION SELECT audience FROM visible WHERE kind != 'note' AND kind = 'insight' AND status = 'active'"""
     )
-    return [row[0] for row in rows]
+    return [(row[0], night.is_full) for row in rows]
 
 
-def _learn(changing: Changing, audience: str) -> Events[None]:
-    events = changing.state.events
+def _learn(changing: Changing, candidate: tuple[str, bool]) -> Events[None]:
+    events, (audience, is_full) = changing.state.events, candidate
     before = len(events)
-    yield from lessons.learn(changing.state, audience)
+    yield from lessons.learn(changing.state, audience, afresh=is_full)
     sources = {each.id: each.sources[0] for each in events[before:] if isinstance(each, MemoryDerived)}
     reasons = {
         MemoryStored: "Drawn from errors, fixes or code",

@@ -38,7 +38,7 @@ Fields = dict[str, Any]
 
 @dataclass(frozen=True)
 class Lesson:
-    """One that is not `is_established` is kept up if it exists, but not begun. Nor is one deleted or undone."""
+    """One that is not `is_established` is kept up if it exists, but not begun."""
 
     kind: str
     identity: str
@@ -48,11 +48,12 @@ class Lesson:
     is_established: bool = True
 
 
-def learn(state: State, audience: str) -> Events[Learned]:
+def learn(state: State, audience: str, *, afresh: bool = False) -> Events[Learned]:
+    """A lesson that was deleted, or undone with its dream, is drawn again only `afresh`."""
     view, learned, standing = state.view, Learned(), set()
     for lesson in _lessons(view, audience):
         draft = Draft(lesson.kind, lesson.text, lesson.details | {"learned": True}, "active", audience, lesson.identity)
-        may_begin = lesson.is_established and not was_deleted(state.view, draft)
+        may_begin = lesson.is_established and (afresh or not was_deleted(state.view, draft))
         if lesson.identity in standing or not (may_begin or existing(state, draft)):
             continue
         urgency = lesson.details.get("severity") or lesson.details["priority"]
