@@ -141,21 +141,25 @@ const seat = (each) => [
   files("edited", each.edited),
 ];
 
+function tile(title, short, total) {
+  const onClick = () => document.querySelector(`section[aria-label="${title}"]`).scrollIntoView();
+  return h(
+    "button.tile",
+    { type: "button", onClick, disabled: ["0", "…"].includes(total), title },
+    h("strong", null, total),
+    " ",
+    total === "1" ? short.replace(/s$/, "") : short,
+  );
+}
+
 function tiles(found) {
-  function tile([name, [title, short]]) {
-    const listing = found[name];
-    const total = listing ? counted(offsetOf(name) + listing.items.length, listing.omitted) : "…";
-    const onClick = () => document.querySelector(`section[aria-label="${title}"]`).scrollIntoView();
-    const isEmpty = ["0", "…"].includes(total);
-    return h(
-      "button.tile",
-      { type: "button", onClick, disabled: isEmpty, title },
-      h("strong", null, total),
-      " ",
-      total === "1" ? short.replace(/s$/, "") : short,
-    );
-  }
-  return h("div.tiles", null, Object.entries(SECTIONS).map(tile));
+  const total = (name) => (found[name] ? counted(offsetOf(name) + found[name].items.length, found[name].omitted) : "…");
+  return h(
+    "div.tiles",
+    null,
+    Object.entries(SECTIONS).map(([name, [title, short]]) => tile(title, short, total(name))),
+    tile("Who is here", "here", total("present")),
+  );
 }
 
 function needs(found, status) {
@@ -189,7 +193,9 @@ export function Attention({ values }) {
   const nobody = empty("No agent is here", "Run `mindbus setup`, and open your agents as you always do.");
   return columns(
     [
-      loaded(found, (data) => needs({ ...data, ...drift.data }, status.data)),
+      loaded(found, (data) =>
+        needs({ ...data, drifted: drift.data?.drifted, present: present.data?.present }, status.data),
+      ),
       drift.error && found.data && problem(`The code could not be checked. ${drift.error.message}`),
       values.at && hint("Notes are compared with their code only in the present."),
     ],

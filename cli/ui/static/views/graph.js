@@ -27,6 +27,7 @@ const AT_ONCE = 12;
 const LONGEST_WALK = 30;
 const MARGIN = { x: 105, y: 55 };
 const BETWEEN_LINKS = 56;
+const PHONE = matchMedia("(max-width: 40rem)");
 const AGAINST = ["contradicts", "conflict", "failed_on"];
 const nameOf = (link) => link.relation ?? link.link_type;
 const isAgainst = (link) => AGAINST.includes(link.relation) || AGAINST.includes(link.link_type);
@@ -81,7 +82,8 @@ function drawLinks(links, places) {
 
 function Picture({ memories, links, opened, chosen, choose }) {
   const steps = [...opened].map(([id, found]) => [id, found.items.map((each) => each.id).sort()]);
-  const places = useMemo(() => placesOf(steps), [JSON.stringify(steps)]);
+  const isUpright = PHONE.matches;
+  const places = useMemo(() => placesOf(steps, isUpright), [JSON.stringify(steps), isUpright]);
   const frame = useRef();
   useLayoutEffect(() => {
     const [outer, node] = [frame.current, frame.current.querySelector(".chosen")].map((each) =>

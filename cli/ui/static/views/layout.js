@@ -3,6 +3,7 @@
 const LINK_LENGTH = 210;
 // Labels are wide and low, and so is the layout.
 const WIDER = 1.3;
+const UPRIGHT_WIDTH = 0.75;
 
 /** Springs along the links and repulsion between all, from where the nodes stand. */
 function settle(nodes, pairs) {
@@ -23,8 +24,8 @@ function settle(nodes, pairs) {
   }
 }
 
-/** Each step is an id, and the ids of its neighbours. */
-export function placesOf(steps) {
+/** Each step is an id, and the ids of its neighbours. Upright, the picture is turned to fit a phone. */
+export function placesOf(steps, isUpright) {
   const [places, pairs] = [new Map(), []];
   function place(id, near = { x: 0, y: 0 }) {
     // The golden angle spreads newcomers evenly around where they came from.
@@ -38,5 +39,5 @@ export function placesOf(steps) {
     pairs.push(...neighbours.map((other) => [centre, place(other, centre)]));
     settle([...places.values()], pairs);
   }
-  return places;
+  return isUpright ? new Map([...places].map(([id, { x, y }]) => [id, { x: y * UPRIGHT_WIDTH, y: x }])) : places;
 }

@@ -13,7 +13,7 @@ const MEANINGS = {
   distinctness: ["standing out from the rest"],
   subject: ["its subject or writer", "it is about another subject or project"],
   time: ["its date", "it is from another time"],
-  standing: ["being open or proven", "it was captured, has ended or has failed"],
+  standing: ["being open or proven", "it is second-hand, has ended or has failed"],
   succession: ["correcting a note that matches", "a later note corrects it"],
   links: ["a link from a good match"],
   second_look: ["adding to the better hits", "it adds little to the better hits"],

@@ -95,7 +95,7 @@ export function Search({ values }) {
     filters(
       ["offset", "hits"],
       field("Question", h("input", { type: "search", name: "q", id: "query", placeholder, ref: query }), "wide"),
-      field("As", select("as", [["", "The owner"], ...agents.map((each) => each.id)], values.as)),
+      field("As", select("as", [["", "Owner"], ...agents.map((each) => each.id)], values.as)),
       field("Project", select("project", [["", "All"], ...projects.items], values.project)),
       field("Show", select("show", SHOWN, values.show)),
       h("button.primary", { type: "submit" }, "Search"),
