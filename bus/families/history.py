@@ -85,6 +85,8 @@ class Version(Model):
     status: str | None = None
     # Who claimed a task by this event.
     holder: str | None = None
+    # Whom a task is for, where `changed` names that.
+    assignee: str | None = None
     is_deleted: bool = False
     is_archived: bool = False
     is_superseded: bool = False

@@ -242,6 +242,7 @@ class ListMessages(AsOf, Request[Listing[SentMessage]]):
     """List the messages that you may see, the latest first, with who has read each of your own. Marks nothing read."""
 
     _: KW_ONLY
+    message_id: Annotated[Name | None, about("Only this one.", rare=True)] = None
     limit: Annotated[Limit, about("At most this many.")] = 50
     offset: Annotated[Count, about("Skip this many.")] = 0
 

@@ -231,21 +231,18 @@ def receipts_of(view: View, key: int) -> list[Delivery]:
     ]
 
 
-def listed(view: View, where: str, limit: int, offset: int) -> Listing[SentMessage]:
-    """The latest first."""
-    keys, omitted = lookup.select(view, "message", where, limit=limit, offset=offset)
+def listed(view: View, where: str, limit: int, offset: int, order: str = lookup.NEWEST) -> Listing[SentMessage]:
+    keys, omitted = lookup.select(view, "message", where, order, limit=limit, offset=offset)
     unread = {row["key"] for row in among(view, keys) if row["read_at"] is None}
-    items = []
+    items = {}
     for key, each in zip(sorted(keys), describe(view, {key: key in unread for key in keys}), strict=True):
         asked = lookup.briefs(view, view.column("SELECT answers FROM replies WHERE message = :key", key=key))
         replies = view.column(f"SELECT r.key FROM {_REPLIES.format(':key')} ORDER BY 1 LIMIT {MOST_ANSWERS}", key=key)
         receipts = receipts_of(view, key) if view.sees_all or each.sender == view.agent else []
-        items.append(
-            SentMessage(
-                **vars(each), receipts=receipts, question=next(iter(asked), None), answers=lookup.briefs(view, replies)
-            )
+        items[key] = SentMessage(
+            **vars(each), receipts=receipts, question=next(iter(asked), None), answers=lookup.briefs(view, replies)
         )
-    return Listing[SentMessage](items=items[::-1], omitted=omitted)
+    return Listing[SentMessage](items=[items[key] for key in keys], omitted=omitted)
 
 
 def describe(view: View, unread_by_key: dict[int, bool]) -> list[Message]:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mindbus.projections.indexes.selection import Selection
+from mindbus.projections.store.database import checkpoint_of
 from mindbus.projections.store.folding import SCHEMA
 from mindbus.projections.store.view import View
 from mindbus.projections.text.terms import is_unspaced, terms
@@ -26,12 +27,15 @@ VISIBILITY_SAMPLE = 16
 # A pair of characters that no memory has most likely straddles two words.
 UNSEEN_PAIR_WEIGHT = 0.25
 COMMON, MOST_KEPT = 100, 5000
+MENDED_FROM, MOST_MENDED = 2000, 500
 MOST_LOOKED_UP = 16
 ROUNDING = 1e-9
 
 SCHEMA.append("CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize = 'ascii', detail = none, columnsize = 0)")
 # Between two revisions, memories are only added, each with a higher key than the last.
 SCHEMA.append("CREATE TABLE keyword_total AS SELECT 0 AS memories, 0 AS latest, 0 AS revision")
+_REVISED = """SELECT key, coalesce((SELECT ' ' || terms || ' ' FROM keywords WHERE rowid = key), '') FROM memories
+    WHERE touched > ? AND +key <= ? LIMIT ?"""
 
 
 def index(db: sqlite3.Connection, key: int, content: str, tags: Sequence[str]) -> None:
@@ -92,6 +96,7 @@ def containing(view: View, text: str, selection: Selection, limit: int) -> list[
 
 class _Read(NamedTuple):
     revision: int
+    position: int
     latest: int
     keys: Keys
 
@@ -103,6 +108,8 @@ class Postings:
         self._view = view
         self.terms = wanted
         self._total, self._latest, self._revision = view.db.execute("SELECT * FROM keyword_total").fetchone()
+        self._position = checkpoint_of(view.db).position
+        self._revised: dict[tuple[int, int], dict[int, str] | None] = {}
         self._keys = [self._holders(term) for term in wanted]
         counts = self._visible_counts()
         self._rarity = {term: self._idf(count) for term, count in zip(wanted, counts, strict=True)}
@@ -166,11 +173,12 @@ class Postings:
                 yield _in_order(keys, weights, above=bound)
 
     def _holders(self, term: str) -> Keys:
-        """A common term's are kept between recalls, and only those added since are read."""
+        """A common term's are kept between recalls, and only those added or changed since are read."""
         kept: dict[str, _Read] = getattr(self._view.db, "postings", {})
         read = kept.get(term)
-        if read is None or read.revision != self._revision:
-            read = _Read(self._revision, 0, np.zeros(0, np.int64))
+        if read and read.revision != self._revision and (read := self._mended(term, read)):
+            kept[term] = read
+        read = read or _Read(self._revision, 0, 0, np.zeros(0, np.int64))
         if read.latest >= self._latest:
             return read.keys[: read.keys.searchsorted(self._latest, "right")]
         (joined,) = self._view.db.execute(
@@ -181,8 +189,25 @@ class Postings:
         if len(keys) >= COMMON:
             if len(kept) >= MOST_KEPT:
                 kept.clear()
-            kept[term] = _Read(self._revision, self._latest, keys)
+            kept[term] = _Read(self._revision, self._position, self._latest, keys)
         return keys
+
+    def _mended(self, term: str, read: _Read) -> _Read | None:
+        """None if it is quicker to read them anew, or if this snapshot is the older."""
+        if read.revision > self._revision or len(read.keys) < MENDED_FROM:
+            return None
+        if (since := (read.position, read.latest)) not in self._revised:
+            rows = self._view.db.execute(_REVISED, (*since, MOST_MENDED + 1)).fetchall()
+            self._revised[since] = dict(rows) if len(rows) <= MOST_MENDED else None
+        if (revised := self._revised[since]) is None:
+            return None
+        word, changed = f" {_hashed(term)} ", np.array(list(revised), np.int64)
+        holds = np.array([word in each for each in revised.values()], bool)
+        places = read.keys.searchsorted(changed)
+        held = read.keys.take(places, mode="clip") == changed
+        keys = np.delete(read.keys, places[held & ~holds])
+        gained = np.sort(changed[holds & ~held])
+        return _Read(self._revision, self._position, read.latest, np.insert(keys, keys.searchsorted(gained), gained))
 
     def _visible_counts(self) -> list[float]:
         """Counting hidden memories would let a score tell whether a word is in them."""

@@ -147,3 +147,41 @@ def test_a_conversation_reads_as_one_and_the_hooks_cost_is_shown(page, filled):
     expect(briefing).to_contain_text("gemini/searchat its start")
     briefing.locator("summary").click()
     expect(briefing.get_by_text("Releases go out on Tuesdays")).to_be_visible()
+
+
+def test_neither_a_row_that_slid_under_the_pointer_nor_a_double_click_confirms_another(page, filled):
+    bus, first = filled.agent("builder"), region(page, "Corrections to confirm").get_by_role("listitem").first
+    page.set_viewport_size({"width": 1280, "height": 4000})
+    older = []
+    for matter in ("ferry", "bridge"):
+        older += [bus.remember(f"The {matter} toll is {price} euros").id for price in (4, 6)][:1]
+        expect(first).to_contain_text(f"The {matter} toll")
+        if len(older) == 1:
+            place = first.get_by_role("button", name="Confirm").bounding_box()
+            page.mouse.move(*(point := (place["x"] + 9, place["y"] + 9)))
+    page.mouse.click(*point)
+    expect(page.locator("#notice")).to_contain_text("nothing was done")
+    page.wait_for_timeout(600)
+    # Time stands still, so that the two clicks are a double click on any machine.
+    page.evaluate("() => { const now = Date.now(); Date.now = () => now; }")
+    for _ in range(2):
+        page.mouse.down()
+        page.mouse.up()
+        expect(first).to_contain_text("The ferry toll")
+    page.wait_for_timeout(300)
+    assert [bool(bus.get_memory(each).superseded_by) for each in older] == [False, True]
+
+
+def test_the_pages_of_a_question_and_a_task_tell_what_became_of_them(page, filled):
+    bus = filled.agent("builder")
+    go(page, f"memory?id={bus.ask('hermit', 'Where is the key?', wait=0).id}")
+    expect(page.locator("main")).to_contain_text("builder to hermit")
+    press(page, "Answer")
+    send(page, "Answer", "Under the mat")
+    expect(page.locator("main")).to_contain_text("Answered by you: Under the mat")
+    go(page, f"memory?id={bus.task_add('Oil the lock', assignee='tester').id}")
+    press(page, "Reassign")
+    choose(page, "For", "reviewer")
+    press(page.get_by_role("dialog"), "Reassign")
+    expect(region(page, "History")).to_contain_text("youreassigned it to reviewer")
+    expect(page.locator("main")).to_contain_text("for reviewer")

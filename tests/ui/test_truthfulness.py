@@ -195,3 +195,29 @@ def test_looking_leaves_no_trace(page, filled):
     for address in ("team", "attention"):
         go(page, address)
     assert not owner_of(filled).log(after=before, types=["memory.accessed", "message.read", "message.delivered"])
+
+
+def test_a_draft_outlasts_a_look_elsewhere_and_is_not_saved_unawares_into_a_replaced_or_deleted_note(page, filled):
+    note = (bus := filled.agent("builder")).remember("Barges leave on Friday").id
+    go(page, f"memory?id={note}")
+    press(page, "Edit")
+    page.get_by_label("Text").fill("Barges leave at dawn")
+    go(page, "hooks")
+    bus.remember("Barges leave on Monday", supersedes=note)
+    page.go_back()
+    expect(page.get_by_label("Text")).to_have_value("Barges leave at dawn")
+    expect(page.get_by_role("alert")).to_contain_text("replaced while you were editing")
+    expect(page.get_by_role("button", name="Save", exact=True)).to_have_count(0)
+    bus.delete_memory(note)
+    press(page, "Restore it with mine")
+    expect(page.locator(".text")).to_have_text("Barges leave at dawn")
+
+
+def test_the_log_tells_the_owners_deeds_from_a_seats_and_from_the_servers(page, filled):
+    (bus := filled.agent("sailor", seat="aft")).lease_acquire(["/ship/rope.py"])
+    owner_of(filled).lease_release(holder="sailor/aft")
+    for knots in (3, 5):
+        bus.remember(f"The harbour speed limit is {knots} knots")
+    go(page, "live?agent=mindbus.owner")
+    expect(region(page, "Log")).to_contain_text("youbroke the lease of sailor/aft")
+    expect(region(page, "Log")).to_contain_text("the serversaw a likely correction: The harbour")

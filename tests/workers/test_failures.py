@@ -252,3 +252,11 @@ def test_a_fix_goes_with_the_cause_and_not_with_what_stands_around_it(builder, o
 def test_an_error_is_known_in_another_tools_wrapping(builder, known, again):
     fix = builder.report_solution(builder.report_error(known, project="kiln").id, "Install glazer")
     assert [each.id for each in builder.report_error(again, project="loom").fixes] == [fix.id]
+
+
+def test_a_fix_is_not_recommended_where_it_has_failed(builder):
+    kiln, shop, _ = (builder.report_error(missing("yaml"), project=name).id for name in ("kiln", "shop", "blog"))
+    builder.report_attempt(shop, builder.report_solution(kiln, "Install PyYAML").id, success=False)
+    builder.learn()
+    (insight,) = builder.insights()
+    assert insight.summary.endswith("It may help in blog, where the error is open.")

@@ -85,9 +85,12 @@ def test_another_agents_long_load_does_not_hold_up_a_recall_of_ones_own_write(st
     assert hits.warnings == ["32 recent memories are not embedded yet, and were searched by keywords only."]
 
 
-def test_the_best_keyword_matches_are_those_of_a_full_count_through_edits(store, builder, monkeypatch):
+@pytest.mark.parametrize("most_mended", [0, 500])
+def test_the_best_keyword_matches_are_those_of_a_full_count_through_edits(store, builder, monkeypatch, most_mended):
+    monkeypatch.setattr(keywords, "MOST_MENDED", most_mended)
+    monkeypatch.setattr(keywords, "MENDED_FROM", 1)
     monkeypatch.setattr(keywords, "COMMON", 1)
-    chance, texts = random.Random(3), {}
+    chance, texts, deleted = random.Random(3), {}, ()
 
     def text():
         return " ".join(word for place, word in enumerate(WORDS) if chance.random() < 1 / (place + 1.2)) + " pot"
@@ -101,7 +104,9 @@ def test_the_best_keyword_matches_are_those_of_a_full_count_through_edits(store,
             texts[victim] = builder.update_memory(victim, content=f"{text()} {turn}y").content
         elif turn % 3 == 2:
             builder.delete_memory(victim)
-            del texts[victim]
+            deleted = victim, texts.pop(victim)
+        elif turn:
+            texts[builder.restore_memory(deleted[0]).id] = deleted[1]
         builder.digest()
         with store.service.projector.using() as live, live.database.snapshot() as db:
             view, wanted = View(db, "builder", 0), chance.sample(WORDS[:-1], 4)

@@ -3,6 +3,7 @@
 import pytest
 
 from mindbus import Conflict, NotAllowed
+from mindbus.core.limits import OWNER
 from mindbus.core.times import DAY, HOUR
 from tests.support import contents
 
@@ -42,8 +43,8 @@ def test_a_question_waits_until_it_is_answered_and_an_agent_is_here_while_it_wor
     asked = builder.ask("reviewer", "Say which glaze", wait=0)
     builder.send_message("reviewer", "Is the kiln hot?")
     builder.send_message("reviewer", "The kiln is hot")
-    assert contents(owner.attention().questions) == ["Is the kiln hot?", "Say which glaze"]
-    assert contents(owner.attention(limit=1, offset=1).questions) == ["Say which glaze"]
+    assert contents(owner.attention().questions) == ["Say which glaze", "Is the kiln hot?"]
+    assert contents(owner.attention(limit=1, offset=1).questions) == ["Is the kiln hot?"]
     reviewer.check_inbox()
     assert contents(owner.attention().questions) == ["Say which glaze"]
     reviewer.send_message("builder", "Blue", in_reply_to=asked.id)
@@ -65,3 +66,17 @@ def test_a_private_answer_to_a_shared_question_is_not_shown_to_others(builder, r
     asked = builder.send_message("all", "Who has the key?")
     reviewer.send_message("builder", "It is under the mat", in_reply_to=asked.id)
     assert [contents(bus.list_messages()[-1].answers) for bus in (builder, tester)] == [["It is under the mat"], []]
+
+
+def test_a_question_to_the_owner_comes_before_later_ones(owner, builder):
+    builder.send_message(OWNER, "May I drop the table?")
+    builder.ask("reviewer", "Which glaze?", wait=0)
+    assert contents(owner.attention().questions) == ["May I drop the table?", "Which glaze?"]
+
+
+def test_a_seat_was_seen_at_its_last_call(store, owner):
+    (seat := store.seat("potter", "one")).remember("The kiln is cold")
+    before = owner.attention().present[0].seen_at
+    store.clock.ahead += 60_000
+    seat.list_memories()
+    assert (owner.attention().present[0].seen_at - before).total_seconds() >= 60

@@ -9,6 +9,7 @@ from mindbus.families.messages import Answer, Message, MessageSent, MessageState
 from mindbus.projections.families import messages
 from mindbus.projections.store.view import View, reads
 from mindbus.workers.handlers.messages import send
+from mindbus.workers.rules.deciding import visible_key
 from mindbus.workers.rules.keeping import record_of
 from mindbus.workers.rules.messages import ack_message
 from mindbus.workers.runtime.call import Call
@@ -61,4 +62,5 @@ def message_status(call: Call, request: declared.MessageStatus) -> MessageState:
 
 @reads
 def list_messages(view: View, request: declared.ListMessages) -> Listing[SentMessage]:
-    return messages.listed(view, "1", request.limit, request.offset)
+    only = f"m.key = {visible_key(view, request.message_id):d}" if request.message_id else "1"
+    return messages.listed(view, only, request.limit, request.offset)

@@ -20,7 +20,7 @@ from mindbus.families.history import (
 )
 from mindbus.families.memories import UNSEARCHED_KINDS, visibility_of
 from mindbus.families.records import Brief
-from mindbus.families.tasks import TaskClaimed
+from mindbus.families.tasks import TaskClaimed, TaskPlanned
 from mindbus.log.event_log import EventLog
 from mindbus.projections.families import agents, history, tasks
 from mindbus.projections.families.history import keys_in
@@ -61,6 +61,7 @@ def memory_history(call: Call, request: declared.History, log: EventLog) -> Memo
                 visibility=visibility_of(state["audience"]),
                 status=state["status"],
                 holder=(record.event.seat or record.agent) if isinstance(record.event, TaskClaimed) else None,
+                assignee=record.event.assignee if isinstance(record.event, TaskPlanned) else None,
                 is_deleted=state["deleted_at"] is not None,
                 is_archived=state["archived"],
                 is_superseded=state["superseded"],

@@ -44,7 +44,11 @@ def _part(items: Sequence[T], limit: int, offset: int) -> dict[str, Any]:
 
 
 def _present(view: View, limit: int, offset: int, call: Call) -> Listing[Presence]:
-    seated = [dict(row) | {"id": row["address"]} for row in seats.live(view)]
+    called = call.last_calls if call.caller.as_of is None else {}
+    seated = [
+        dict(row) | {"id": row["address"], "seen_at": max(row["seen_at"], called.get(row["address"], 0))}
+        for row in seats.live(view)
+    ]
     held, others = leases.live(view), view.rows("SELECT id, last_seen FROM agents WHERE last_seen NOT NULL")
     claimed, leased = defaultdict(list), defaultdict(list)
     for claim in tasks.held(view, [name for name, _ in others]):
@@ -71,7 +75,9 @@ def _present(view: View, limit: int, offset: int, call: Call) -> Listing[Presenc
 
 
 def _questions(view: View, limit: int, offset: int, call: Call) -> Listing[SentMessage]:
-    return messages.listed(view, messages.IS_OPEN_QUESTION, limit, offset)
+    order = f"""EXISTS (SELECT 1 FROM envelopes WHERE message = m.key AND recipient = '{OWNER}') DESC,
+        {lookup.detail("awaits_reply")} IS 1 DESC, m.key DESC"""
+    return messages.listed(view, messages.IS_OPEN_QUESTION, limit, offset, order)
 
 
 def _mail(view: View, limit: int, offset: int, call: Call) -> Listing[SentMessage]:

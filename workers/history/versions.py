@@ -9,7 +9,7 @@ from mindbus.core.replies import Receipt
 from mindbus.errors import NotAllowed, NotFound
 from mindbus.families.history import RestoreVersion
 from mindbus.families.memories import EDITABLE_KINDS, MemoryUpdated
-from mindbus.families.tasks import TaskClaimed
+from mindbus.families.tasks import TaskClaimed, TaskPlanned
 from mindbus.log.event_log import EventLog
 from mindbus.projections.families.history import keys_in, positions_about
 from mindbus.projections.generations.scratch import Scratch
@@ -31,6 +31,7 @@ _COMPARED = (
     "locked",
     "superseded",
 )
+_PLANNED = ("assignee", "priority", "depends_on")
 _NAMES = {"audience": "visibility", "deleted_at": "deleted"}
 VERSION_ROW = """SELECT *,
     EXISTS (SELECT 1 FROM supersessions CROSS JOIN visible n ON n.key = new WHERE old = m.key) AS superseded
@@ -47,13 +48,17 @@ def versions_of(
 ) -> Iterator[tuple[Record, sqlite3.Row, list[str]]]:
     positions = positions_about(view, [row["key"]]) - without
     others = {each["key"] for each in lookup.describe(view, list(keys_in(view, positions)))}
-    before = None
+    before = plan = None
     with closing(Scratch()) as scratch:
         for record in log.records_at(positions | others):
             scratch.apply(record)
+            replanned = []
+            if isinstance(event := record.event, TaskPlanned) and event.id == row["id"]:
+                replanned = [name for name in _PLANNED if plan and getattr(plan, name) != getattr(event, name)]
+                plan = event
             state = scratch.view.row(VERSION_ROW.format("permitted"), key=row["key"])
             if state and record.position >= first_seen(view, row):
-                changed: list[str] = changed_fields(before, state) if before else []
+                changed: list[str] = changed_fields(before, state) + replanned if before else []
                 # A claim that follows a lapse changes no status.
                 changed += ["holder"] * (not changed and isinstance(record.event, TaskClaimed))
                 if changed or not before:

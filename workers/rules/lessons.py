@@ -91,7 +91,9 @@ def _lessons(view: View, audience: str) -> Iterator[Lesson]:
     for alike in _grouped(errors, "fingerprint"):
         keys = [each["key"] for each in alike]
         tried = [fix for fix in failures.fixes_tried_on(view, keys, audience=audience) if fix.id in fixes]
-        yield from _from_error(alike, sorted(tried, key=lambda fix: (fix.failures - fix.successes, fix.created_at)))
+        yield from _from_error(
+            view, alike, sorted(tried, key=lambda fix: (fix.failures - fix.successes, fix.created_at))
+        )
     for alike in _grouped(errors, "project"):
         yield from _trends(view, alike)
     for alike in _grouped([each for each in _all(view, "module", audience) if each["sketch"]], "structure"):
@@ -108,7 +110,7 @@ def _grouped(found: list[Fields], name: str) -> list[list[Fields]]:
     return list(groups.values())
 
 
-def _from_error(alike: list[Fields], fixes: list[Fix]) -> Iterator[Lesson]:
+def _from_error(view: View, alike: list[Fields], fixes: list[Fix]) -> Iterator[Lesson]:
     first, ids = alike[0], [each["id"] for each in alike][: MOST_EVIDENCE - 2]
     name, count = first["content"][:200], sum(each["occurrences"] for each in alike)
     language = first["language"] if first["language"] in _CODE_LANGUAGES else None
@@ -137,7 +139,8 @@ def _from_error(alike: list[Fields], fixes: list[Fix]) -> Iterator[Lesson]:
         summary = f"{name} came {count} times, and {tried}."
         yield _insight("gap", first["fingerprint"], "high", summary, [*ids, *(fix.id for fix in fixes)])
     for fix in working[:1]:
-        waiting = sorted({each["project"] for each in still_open if each["project"] not in (None, fix.project)})
+        untried = [each for each in still_open if fix.id not in failures.tries_on(view, each["key"])]
+        waiting = sorted({each["project"] for each in untried} - {None, fix.project})
         if waiting or (fix.projects > 1 and len({each["project"] for each in alike}) > 1):
             outlook = f" It may help in {', '.join(waiting)}, where the error is open." if waiting else ""
             summary = f"A fix for {name} {fix.track_record}: {fix.description[:300].rstrip('.')}.{outlook}"

@@ -62,7 +62,7 @@ class Flight:
 class Call:
     def __init__(self, projector: Projector, clock: Clock, caller: Caller, flight: Flight) -> None:
         self.caller, self.agent, self.known_repositories = caller, caller.agent, projector.live.repositories
-        self.seat = NO_SEAT
+        self.seat, self.last_calls = NO_SEAT, projector.live.last_calls
         self._worktree: str | None = None
         self._projector, self._clock, self._flight = projector, clock, flight
         self._patience = math.inf if flight.operation.lengthy else CATCH_UP_SECONDS

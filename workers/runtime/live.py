@@ -61,6 +61,8 @@ class Live:
         # Positions on this host: of the last change to a memory, of the end of a burst, and of each agent's last load.
         self.last_written = self.burst_end = 0
         self.last_loaded: dict[str, int] = {}
+        # When each seat last called this host. The log is told only now and then.
+        self.last_calls: dict[str, int] = {}
         # What is known never to change again, to spare each write a look-up.
         self.agents_seen: set[str] = set()
         self.repositories: set[tuple[str, str | None]] = set()

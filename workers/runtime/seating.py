@@ -47,6 +47,7 @@ def seated(call: Call, host: str) -> Call:
             elif row:
                 row = _acting_under(call, row, arrival, may_write)
         if row and may_write:
+            call.last_calls[row["address"]] = call.now()
             row = _followed(
                 call, row, goes_by_folder=stated.caller == "hook" or (stated.caller == "program" and not row["window"])
             )

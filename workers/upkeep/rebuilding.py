@@ -245,7 +245,8 @@ class Upkeep:
             is_needed = projector.needs_upkeep.wait(LOOK_EVERY_SECONDS)
             if self._stopping.is_set():
                 return
-            projector.needs_upkeep.clear()
+            if is_needed:
+                projector.needs_upkeep.clear()
             try:
                 if projector.is_damaged:
                     self.repair()

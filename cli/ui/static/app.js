@@ -118,8 +118,10 @@ function onKey(event) {
   document.querySelector("#query")?.focus();
 }
 
-root.dataset.theme =
-  localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+const darkness = matchMedia("(prefers-color-scheme: dark)");
+const setTheme = () => (root.dataset.theme = localStorage.getItem("theme") ?? (darkness.matches ? "dark" : "light"));
+setTheme();
+darkness.addEventListener("change", () => setTheme() && draw());
 const code = location.hash.match(/^#sign-in=(.*)/)?.[1];
 if (code) {
   history.replaceState(null, "", "#/attention");

@@ -1,6 +1,7 @@
 // Buttons, dialogs, filters and pagers.
 
 import { address, here, offsetOf } from "./address.js";
+import { isMeant } from "./aiming.js";
 import { OWN_ACTION, announce } from "./following.js";
 import { notify, page, show } from "./page.js";
 import { counted, h } from "./pieces.js";
@@ -15,8 +16,8 @@ export function done(said, reply) {
 
 function Action({ work, children, ...properties }) {
   const [isWorking, setWorking] = useState(false);
-  async function onClick() {
-    if (isWorking) return;
+  async function onClick(click) {
+    if (isWorking || !isMeant(click)) return;
     setWorking(true);
     try {
       await work();

@@ -1,6 +1,7 @@
 // Following the log, and loading what the views show again as it grows.
 
 import { address } from "./address.js";
+import { handsOff } from "./aiming.js";
 import { call } from "./api.js";
 import { page, show } from "./page.js";
 import { returnToPlace } from "./scrolling.js";
@@ -13,23 +14,13 @@ const REVISIONS = ["deleted", "restored", "updated", "shared", "superseded", "me
 // Short calls, since a browser has only six connections for all its tabs, which waiting calls would use up.
 const LOOK_EVERY = 700;
 const TIME_PASSES_EVERY = 10_000;
-const AIMING_FOR = 600;
-const LONGEST_HOLD = 3000;
 // After these, what was shown before must go. After others it stays, with a warning.
 const FINAL = ["not_found", "not_allowed", "unauthenticated"];
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const listeners = new Set();
-let isPressing = false;
-let aimedAt = 0;
 
 export const announce = (change) => listeners.forEach((listener) => listener(change));
-
-/** A row that moves while it is being clicked would lose the click, or give it to its neighbour. */
-async function handsOff() {
-  const latest = Date.now() + LONGEST_HOLD;
-  while ((isPressing || Date.now() - aimedAt < AIMING_FOR) && Date.now() < latest) await pause(50);
-}
 
 async function changeSince(after) {
   const holds = async (types) => (await call("log", { after, types, limit: 1 })).items.length > 0;
@@ -99,10 +90,3 @@ export function useLoaded(load, inputs = [], least = ANY_EVENT) {
   useLayoutEffect(returnToPlace, [state]);
   return { ...state, isBusy: state.asked !== asked };
 }
-
-addEventListener("pointerdown", () => (isPressing = true));
-for (const name of ["pointerup", "pointercancel", "blur", "contextmenu"])
-  addEventListener(name, () => (isPressing = false));
-addEventListener("pointermove", ({ target }) => {
-  if (target.closest?.("main :is(a, button, summary)")) aimedAt = Date.now();
-});

@@ -67,10 +67,15 @@ function correction({ older, newer }) {
   return [
     h("div.pair", null, side("Earlier", older), side("Later", newer)),
     actions(
-      settle("Confirm", "The later note has replaced the earlier.", "confirm_memory", {
-        memory_id: older.id,
-        outdated: true,
-      }),
+      settle(
+        "Confirm",
+        "The later note has replaced the earlier. Search can show that, and restore it.",
+        "confirm_memory",
+        {
+          memory_id: older.id,
+          outdated: true,
+        },
+      ),
       settle("Reject", "Both notes stand.", "confirm_memory", { memory_id: older.id }),
       hint("Confirm lets the later note replace the earlier. Reject keeps both."),
     ),

@@ -11,6 +11,7 @@ import {
   columns,
   cut,
   empty,
+  fullTime,
   h,
   hint,
   loaded,
@@ -35,7 +36,7 @@ function exchange(memory) {
     said("You", "asked", asked),
     said(memory.details.is_summary ? "A summary of the turns before" : memory.agent_id, "answered", answered),
     meta(
-      time(memory.occurred_at),
+      fullTime(memory.occurred_at),
       memory.visibility !== "shared" && badge(memory.visibility, "closed"),
       memory.branch && h("code", null, memory.branch),
       changed && h("span", null, "changed ", h("code", null, changed)),

@@ -25,7 +25,9 @@ import { placesOf } from "./layout.js";
 
 const AT_ONCE = 12;
 const LONGEST_WALK = 30;
-const MARGIN = { x: 105, y: 55 };
+const LETTERS = { level: 28, upright: 16 };
+const LETTER_WIDTH = 7.5;
+const MARGIN_ABOVE = 55;
 const BETWEEN_LINKS = 56;
 const PHONE = matchMedia("(max-width: 40rem)");
 const AGAINST = ["contradicts", "conflict", "failed_on"];
@@ -75,7 +77,15 @@ function drawLinks(links, places) {
         "stroke-width": 1 + 3 * link.weight,
         "marker-end": isAgainst(link) ? "url(#against)" : "url(#arrow)",
       });
-      const label = h("text", { ...aside(0.5), dy: 4 }, `${isAgainst(link) ? "✕ " : ""}${words(nameOf(link))}`);
+      // Each label has its own place along the way, or those of upright links would cover one another.
+      const turn = (index + 1) / (links.length + 1);
+      const far = link.source_id < link.target_id ? turn : 1 - turn;
+      const along = (axis) => (1 - far) ** 2 * from[axis] + 2 * far * (1 - far) * bend[axis] + far ** 2 * to[axis];
+      const label = h(
+        "text",
+        { x: along("x"), y: along("y"), dy: 4 },
+        `${isAgainst(link) ? "✕ " : ""}${words(nameOf(link))}`,
+      );
       return h(isAgainst(link) ? "g.link.bad" : "g.link", { key: link.id }, path, label);
     });
 }
@@ -84,7 +94,8 @@ function Picture({ memories, links, opened, chosen, choose }) {
   const steps = [...opened].map(([id, found]) => [id, found.items.map((each) => each.id).sort()]);
   const isUpright = PHONE.matches;
   const places = useMemo(() => placesOf(steps, isUpright), [JSON.stringify(steps), isUpright]);
-  const frame = useRef();
+  const [frame, letters] = [useRef(), isUpright ? LETTERS.upright : LETTERS.level];
+  const margins = { x: (letters * LETTER_WIDTH) / 2, y: MARGIN_ABOVE };
   useLayoutEffect(() => {
     const [outer, node] = [frame.current, frame.current.querySelector(".chosen")].map((each) =>
       each.getBoundingClientRect(),
@@ -93,7 +104,7 @@ function Picture({ memories, links, opened, chosen, choose }) {
   }, [chosen, opened.size]);
   const [[left, width], [top, height]] = ["x", "y"].map((axis) => {
     const along = [...places.values()].map((place) => place[axis]);
-    return [Math.min(...along) - MARGIN[axis], Math.max(...along) - Math.min(...along) + 2 * MARGIN[axis]];
+    return [Math.min(...along) - margins[axis], Math.max(...along) - Math.min(...along) + 2 * margins[axis]];
   });
   const node = ([id, { x, y }]) => {
     const { content } = memories.get(id);
@@ -105,7 +116,7 @@ function Picture({ memories, links, opened, chosen, choose }) {
       h("circle", { r: 11 }),
       id === chosen && h("circle.ring", { r: 16 }),
       !opened.has(id) && h("path.plus", { d: "M-5 0h10M0-5v10" }),
-      h("text", { y: 32 }, cut(content, /[\u3000-\u9fff]/.test(content) ? 14 : 28)),
+      h("text", { y: 32 }, cut(content, /[\u3000-\u9fff]/.test(content) ? letters / 2 : letters)),
     );
   };
   const arrow = {

@@ -25,6 +25,8 @@ const KINDS =
   "note message task decision procedure schema intention episode session handoff event entity fact error solution module rule insight";
 const PAGE = 100;
 const BOOKKEEPING = ["dream.advanced", "watch.advanced", "item.imported"];
+// The server records these in the owner's name.
+const BY_THE_SERVER = /^(memory\.rivalled|memory\.tied|project\.marked)$/;
 const VERBS = {
   "memory.stored": (data) => `stored ${/^[aeiou]/.test(data.kind) ? "an" : "a"} ${data.kind}`,
   "memory.accessed": (data) => (data.how === "opened" ? "opened" : `recalled ${data.ids.length}, first`),
@@ -40,9 +42,11 @@ const VERBS = {
   "dream.ended": () => "ended",
   "task.claimed": () => "claimed",
   "lease.acquired": () => "took a lease on",
-  "lease.released": (data) => (data.holder ? `broke the lease of ${data.holder} on` : "released"),
+  "lease.released": (data) => (data.holder ? `broke the lease of ${data.seat ?? data.holder} on` : "released"),
   "agent.appeared": () => "appeared",
-  "task.planned": () => "planned",
+  "task.planned": (data) => `planned for ${data.assignee ?? "anyone"}`,
+  "task.rewired": () => "changed what must come before",
+  "dream.undone": () => "undid a dream",
   "task.lapsed": () => "lost its claim on",
   "lease.lapsed": () => "lost its lease on",
   "lease.enforced": (data) => `${data.warned ? "was warned" : "was stopped"} at ${data.paths.join(", ")}`,
@@ -50,10 +54,16 @@ const VERBS = {
   "seat.taken": () => "opened a window",
   "seat.ended": () => "closed a window",
   "seat.turned": (data) => `is ${data.state}`,
-  "memory.rivalled": () => "seems to have corrected",
+  "memory.rivalled": () => "saw a likely correction:",
   "memory.upheld": () => "upheld",
   "memory.tied": () => "tied to code",
 };
+
+function actorOf({ type, agent_id, data }) {
+  if (agent_id !== "mindbus.owner") return data.seat ?? agent_id;
+  if (BY_THE_SERVER.test(type)) return "the server";
+  return type === "lease.released" ? agent_id : (data.seat ?? agent_id);
+}
 
 function entry(event) {
   const [family, deed] = event.type.split(".");
@@ -66,7 +76,7 @@ function entry(event) {
     "div.event",
     null,
     time(event.at),
-    agent(event.data.seat ?? event.agent_id),
+    agent(actorOf(event)),
     h("div", null, h("span.verb", null, verb), " ", subject),
   );
 }
@@ -108,7 +118,12 @@ export function Live({ values }) {
   const choices = useLoaded(() => Promise.all([allAgents(), call("list_projects")]));
   const status = useLoaded(() => call("status"), [], TIME_PASSED);
   const [agents, projects] = choices.data ?? [[], { items: [] }];
-  const names = [["", "All"], ...agents.map((each) => each.id), ["mindbus.owner", "You"], ["mindbus.dream", "Dreams"]];
+  const names = [
+    ["", "All"],
+    ...agents.map((each) => each.id),
+    ["mindbus.owner", "You, or the server"],
+    ["mindbus.dream", "Dreams"],
+  ];
   const key = JSON.stringify([values.agent, values.project, values.kind]);
   return [
     filters(

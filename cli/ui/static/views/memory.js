@@ -1,6 +1,6 @@
 // One memory: its text, versions, sources and strength, and what the owner can do to it.
 
-import { route } from "../address.js";
+import { address, route } from "../address.js";
 import { call, see } from "../api.js";
 import { action, actions, ask, done } from "../controls.js";
 import { useLoaded } from "../following.js";
@@ -21,10 +21,32 @@ import {
   time,
   words,
 } from "../pieces.js";
-import { useLayoutEffect, useRef, useState } from "../vendor/preact/hooks.js";
+import { useState } from "../vendor/preact/hooks.js";
+import { Editor, drafts } from "./editor.js";
+import { answerButton, reassignButton } from "./steering.js";
 import { historyPanel, versionsWanted } from "./versions.js";
+import { messageFacts, taskFacts } from "./work.js";
 
 const EDITABLE = ["note", "procedure", "schema", "intention", "episode", "session"];
+// These are more than their text.
+const WORK = {
+  task: {
+    load: (id) => see("task_list", { task_ids: [id] }),
+    show: (task) => [
+      taskFacts(task),
+      task.waiting_on.length > 0 &&
+        meta(
+          "First come",
+          task.waiting_on.map((id) => memoryLink(id, "")),
+        ),
+      !["completed", "cancelled"].includes(task.status) && actions(reassignButton(task)),
+    ],
+  },
+  message: {
+    load: (id) => see("list_messages", { message_id: id }),
+    show: (message) => [messageFacts(message), message.sender !== "mindbus.owner" && actions(answerButton(message))],
+  },
+};
 const CHART = { width: 300, height: 100 };
 
 function strengthChart(points) {
@@ -52,37 +74,6 @@ async function erase(id) {
   }
   const body = h("p", null, `Every version is removed from every file. This cannot be undone.${derived}`);
   ask({ title: "Erase for good?", body, verb: "Erase", tone: "danger", submit });
-}
-
-/** It saves only over the text that the owner has seen: the one it began from, or a later one that it has shown. */
-function Editor({ id, version, close }) {
-  const [began] = useState(version.content);
-  const [draft, setDraft] = useState(began);
-  const editor = useRef();
-  useLayoutEffect(() => editor.current.focus(), []);
-  const isOvertaken = version.content !== began;
-  async function save() {
-    done("Saved.", await call("update_memory", { memory_id: id, content: draft, if_text_is: version.content }));
-    close();
-  }
-  const onInput = ({ currentTarget }) => setDraft(currentTarget.value);
-  return [
-    h("textarea", { ref: editor, rows: 8, "aria-label": "Text", value: draft, onInput }),
-    isOvertaken &&
-      h(
-        "div",
-        { role: "alert" },
-        h("p.lapse", null, agent(version.agent_id), " changed this while you were editing. It now reads:"),
-        h("p.quoted", null, version.content),
-      ),
-    actions(
-      h("button", { type: "button", onClick: close }, "Cancel"),
-      // Another label makes another button, so a press that began on Save cannot end on this.
-      isOvertaken
-        ? action("Replace it with mine", save, { class: "danger" })
-        : action("Save", save, { class: "primary" }),
-    ),
-  ];
 }
 
 function buttons(id, found, edit) {
@@ -132,24 +123,30 @@ function asides(history, found) {
 }
 
 export function Memory({ values: { id } }) {
-  const [isEditing, setEditing] = useState(false);
+  const [isEditing, setEditing] = useState(drafts.has(id) && !address().values.at);
   const orDeleted = (error) => (error.code === "not_found" ? null : Promise.reject(error));
-  const load = () =>
-    Promise.all([
+  async function load() {
+    const [history, found] = await Promise.all([
       see("history", { memory_id: id, limit: versionsWanted() }),
       see("get_memory", { memory_id: id }).catch(orDeleted),
     ]);
-  return loaded(useLoaded(load, [versionsWanted()]), ([history, found]) => {
+    return [history, found, (await WORK[found?.kind]?.load(id))?.items[0]];
+  }
+  const state = useLoaded(load, [versionsWanted()]);
+  // What is erased leaves no draft behind.
+  if (state.error?.code === "not_found" && !address().values.at && !address().values.as) drafts.delete(id);
+  return loaded(state, ([history, found, work]) => {
     const version = history.versions.findLast((each) => each.changed.includes("content")) ?? history.versions[0];
     const later = found?.superseded_by ?? found?.outdated_by;
     const shown = [
       h("p.text", null, version.content),
       found ? describe(found) : meta(badge("deleted", "bad")),
+      work && WORK[found.kind].show(work),
       found?.drift && h("p.lapse", null, found.drift),
       later && h("p", null, h("a", { href: route("memory", { id: later }) }, "See the later memory")),
       buttons(id, found, () => setEditing(true)),
     ];
-    const editor = h(Editor, { id, version, close: () => setEditing(false) });
+    const editor = h(Editor, { id, version, found, close: () => setEditing(false) });
     return columns(
       [panel(id, isEditing ? editor : shown), historyPanel(history, EDITABLE.includes(found?.kind))],
       asides(history, found),

@@ -10,7 +10,6 @@ const MEANINGS = {
   neighbours: ["the turns around it"],
   sitting: ["its part of the conversation"],
   substance: ["how much it says", "it is only a short remark"],
-  distinctness: ["standing out from the rest"],
   subject: ["its subject or writer", "it is about another subject or project"],
   time: ["its date", "it is from another time"],
   standing: ["being open or proven", "it is second-hand, has ended or has failed"],
@@ -18,6 +17,15 @@ const MEANINGS = {
   links: ["a link from a good match"],
   second_look: ["adding to the better hits", "it adds little to the better hits"],
   strength: ["being recent or often used", "it is old and little used"],
+};
+const BARS = {
+  tokens: "similar wording",
+  keywords: "same words",
+  neighbours: "turns around it",
+  sitting: "conversation",
+  distinctness: "unlike the others",
+  succession: "corrections",
+  second_look: "adds to others",
 };
 const LEAST_TOLD = 0.5;
 const LEAST_SHOWN = 0.05;
@@ -48,7 +56,7 @@ export function reasons(hit, mostPoints) {
   const { points, strength } = hit.explanation;
   const signal = ([name, value]) =>
     bar(
-      name.replace("_", " "),
+      BARS[name] ?? name,
       value / mostPoints,
       `${value > 0 ? "+" : ""}${value.toFixed(1)}`,
       value > 0 ? "good" : "bad",

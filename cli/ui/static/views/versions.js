@@ -29,6 +29,8 @@ function deeds(version) {
     locked: () => badge(version.is_locked ? "locked it" : "unlocked it"),
     visibility: () => badge(`made it ${version.visibility}`),
     status: () => badge(`set it to ${words(version.status ?? "open")}`),
+    assignee: () => badge(`reassigned it to ${version.assignee ?? "anyone"}`),
+    depends_on: () => badge("changed what it waits for"),
     tags: () => badge(version.tags.length ? `tagged it ${version.tags.join(", ")}` : "removed its tags"),
   };
   if (!version.changed.length) return [badge("stored it")];

@@ -14,12 +14,13 @@ export const lapseOf = ({ holder, at, reason, taken_by }) =>
     taken_by ? [". ", agent(taken_by), " took it over."] : ".",
   );
 
-export function taskSummary(task) {
+export const taskSummary = (task) => [memoryLink(task.id, task.title, 160), taskFacts(task)];
+
+export function taskFacts(task) {
   const waiting = task.waiting_on.length > 0 && `waits for ${plural(task.waiting_on.length, "task")}`;
   const who = task.holder ?? task.completed_by;
   const isOver = ["completed", "cancelled"].includes(task.status);
   return [
-    memoryLink(task.id, task.title, 160),
     meta(
       task.status === "completed" && badge("completed", "good"),
       ["blocked", "cancelled"].includes(task.status) && badge(task.status, "warn"),
@@ -40,7 +41,9 @@ export const recipientOf = (message) =>
       ? `#${message.thread}`
       : (message.to_seat ?? message.to);
 
-export function messageSummary(message) {
+export const messageSummary = (message) => messageFacts(message, memoryLink(message.id, message.content, 600));
+
+export function messageFacts(message, text) {
   const readers = message.receipts.filter((receipt) => receipt.read_at).map((receipt) => nameOf(receipt.agent));
   const state = readers.length
     ? badge(readers.length > 3 ? `read by ${readers.length} agents` : `read by ${listed(readers)}`, "good")
@@ -55,7 +58,7 @@ export function messageSummary(message) {
       message.awaits_reply && !message.answers.length && badge("no answer yet", "warn"),
     ),
     message.question && aside("In answer to ", message.question),
-    memoryLink(message.id, message.content, 600),
+    text,
     message.answers.map((answer) => aside("Answered by ", answer)),
   ];
 }
