@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import qdrant_edge as edge
@@ -10,10 +11,14 @@ import qdrant_edge as edge
 from mindbus.projections.vectors.arrays import Floats
 from mindbus.projections.vectors.embedder import CORES
 from mindbus.projections.vectors.index import PAYLOAD_TYPES, AnyOf, Condition, DamagedIndex, Point
+from mindbus.projections.vectors.shard_files import read_ahead
 
 # Fewer vectors than this are searched one by one, which takes under a millisecond.
 INDEXED_FROM = 5000
-LINKS, BUILDING_BREADTH, SEARCH_BREADTH = 16, 100, 200
+LINKS, BUILDING_BREADTH = 16, 100
+# A search goes the wider the larger the graph is, or it would miss more of the nearest.
+NARROWEST_SEARCH, BREADTH_BY_ROOT = 100, 0.8
+READ_AT_OPENING = ("quantized.data", "links*.bin", "id_tracker.*")
 # Searching and building read a 4-bit copy of each vector, and the full ones stay on disk.
 # This many times the hits wanted are then scored in full.
 OVERSAMPLING = 2
@@ -25,12 +30,16 @@ class EdgeIndex:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._shard: edge.EdgeShard | None = None
+        self._breadth = NARROWEST_SEARCH
         # A damaged shard can crash the process that opens it. One that did is not opened again.
         self._opening = folder.with_name(f"{folder.name}-opening")
         if folder.exists() and not self._opening.exists():
+            with suppress(OSError):
+                read_ahead(folder, READ_AT_OPENING)
             self._opening.touch()
             try:
                 self._shard = edge.EdgeShard.load(str(folder))
+                self._breadth = max(self._breadth, int(BREADTH_BY_ROOT * self._shard.info().points_count ** 0.5))
             except BaseException as error:  # a Rust panic is no Exception
                 logger.warning("The vector index in %s is unreadable and will be rebuilt: %s", folder, error)
         self._opening.unlink(missing_ok=True)
@@ -89,7 +98,7 @@ class EdgeIndex:
             limit,
             filter=where if must or must_not else None,
             params=edge.SearchParams(
-                hnsw_ef=max(SEARCH_BREADTH, limit),
+                hnsw_ef=max(self._breadth, limit),
                 quantization=edge.QuantizationSearchParams(rescore=True, oversampling=OVERSAMPLING),
             ),
         )

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from mindbus.errors import StorageFull
@@ -25,9 +26,9 @@ def sync_gently(folder: Path) -> None:
         time.sleep(time.monotonic() - began)
 
 
-def read_ahead(shard: Path) -> None:
-    """Qdrant drops what it has built from the system's cache, and would read it back while it holds the interpreter."""
-    for file in filter(Path.is_file, (shard / "segments").rglob("*")):
+def read_ahead(shard: Path, patterns: Sequence[str] = ("*",)) -> None:
+    """Qdrant drops its files from the system's cache, and reads them back page by page, holding the interpreter."""
+    for file in filter(Path.is_file, (file for each in patterns for file in (shard / "segments").rglob(each))):
         with file.open("rb", buffering=0) as opened:
             while opened.read(2**20):
                 pass

@@ -16,7 +16,7 @@ FLUSH_AFTER_IDLE_SECONDS = 2
 FLUSH_AT_LEAST_EVERY_SECONDS = 30
 LONGEST_RETRY_SECONDS = 30
 # Unless a recall is waiting, embedding holds back until a lull, to leave the cores to a burst of writes.
-BURST_GAP_SECONDS, LULL_SECONDS, LONGEST_HOLD_BACK_SECONDS = 0.01, 0.03, 1
+BURST_GAP_SECONDS, LULL_SECONDS, LONGEST_HOLD_BACK_SECONDS = 0.03, 0.06, 2
 # So many memories, or so much text, take several seconds to embed.
 BULK, BULK_CHARACTERS = 500, 100_000
 # Until no agent has searched or written for this long, embedding leaves a core to them.

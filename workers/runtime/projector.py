@@ -36,7 +36,7 @@ class Interest(NamedTuple):
 
 FIRST_PAGE = 32
 # Events are left to gather until a pause, so that a run of writes is folded in one transaction. Readers do not wait.
-GATHER_SECONDS, MOST_GATHERINGS = 0.01, 8
+GATHER_SECONDS, MOST_GATHERINGS = 0.02, 6
 SEARCHES_APART_SECONDS = 0.04
 RETRY_SECONDS = 0.25
 
