@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from mindbus.projections.families import dreams
 from mindbus.projections.reads import lookup
 from mindbus.projections.vectors.projection import VectorProjection
+from mindbus.settings import VECTOR_WAIT_SECONDS
 from mindbus.workers.runtime.call import Call
 from mindbus.workers.runtime.indexer import Indexer
 from mindbus.workers.runtime.judge import Judge
@@ -36,13 +37,15 @@ class Readiness:
 
 
 def get_ready(call: Call, live: Live, indexer: Indexer, judge: Judge, patience: float, may_hurry: bool) -> Readiness:
-    vectors = indexer.vectors
+    # Whoever has set a longer wait wants the full answer.
+    vectors, is_impatient = indexer.vectors, patience <= VECTOR_WAIT_SECONDS
     with live.view(call.agent, call.now()) as view:
         needed = lookup.last_awaited_change(view, vectors.position)
-    if may_hurry and _is_after_a_burst(call, live, indexer, judge):
+    is_after_a_burst = is_impatient and _is_after_a_burst(call, live, indexer, judge)
+    if may_hurry and is_after_a_burst:
         return Readiness(vectors, _warning(call, live, vectors, 0), True, embedding_seconds=SECONDS_AFTER_A_BURST)
     ahead = [] if indexer.wait_for(needed, 0) else _wait(call, live, indexer, needed, patience)
-    if not indexer.is_in_bulk and judge.catch_up(patience):
+    if not (indexer.is_in_bulk or is_after_a_burst) and judge.catch_up(patience):
         with call.caught_up():
             pass
     if indexer.wait_for(needed, 0):

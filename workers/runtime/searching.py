@@ -21,7 +21,7 @@ from mindbus.projections.search.reranker import Reranker
 from mindbus.projections.store.view import View
 from mindbus.projections.text.languages import is_foreign
 from mindbus.projections.vectors.projection import VectorProjection
-from mindbus.settings import VECTOR_WAIT_SECONDS, Settings
+from mindbus.settings import Settings
 from mindbus.workers.rules.deciding import visible_key
 from mindbus.workers.runtime.call import Call
 from mindbus.workers.runtime.judge import Judge
@@ -82,8 +82,7 @@ class Search:
         wording = Wording(request.query, call.now(), call.caller.utc_offset)
         wording.start_embedding(self._projector.embedder)
         reranker = self._reranker_when_ready()
-        # Whoever has set a longer wait wants the full answer.
-        for may_hurry in (self.patience <= VECTOR_WAIT_SECONDS, False):
+        for may_hurry in (True, False):
             with self._when_ready(may_hurry, self._turns.taking()) as (view, ready):
                 context = [visible_key(view, memory_id) for memory_id in request.context_ids]
                 self._wording = wording.without_projects(view)
