@@ -6,6 +6,7 @@ the same stores.
 """
 
 import argparse
+import os
 import re
 import statistics
 import subprocess
@@ -44,7 +45,7 @@ from mindbus.workers.jobs.queues import JobContext
 from mindbus.workers.jobs.replaying import fold_events, write_vectors
 from mindbus.workers.rules.audiences import fingerprint_of
 
-SMALL, PART, QUESTIONS, IN_A_ROW, WRITES = 10_000, 500, 300, 15, 200
+SMALL, PART, QUESTIONS, IN_A_ROW, WRITES = 10_000, 500, 300, 25, 200
 
 
 def events_of(memories: Iterator[dict]) -> Iterator[list[Event]]:
@@ -93,12 +94,24 @@ def fill(path: Path, memories: Iterator[dict], embedder: Embedder) -> None:
 
 def in_turn(homes: list[Path], operation: str, texts: list[str]) -> list[float]:
     """Each store's median. They take turns, so that a change in the machine's speed meets both."""
-    calls = [getattr(connect("benchmark", home=home), operation) for home in homes]
+    buses = [connect("benchmark", home=home) for home in homes]
     times: list[list[float]] = [[] for _ in homes]
     for start in range(0, len(texts), IN_A_ROW):
-        for call, own in zip(calls, times, strict=True):
-            own += [milliseconds(call, text) for text in texts[start : start + IN_A_ROW]]
+        for bus, own in zip(buses, times, strict=True):
+            own += [milliseconds(getattr(bus, operation), text) for text in texts[start : start + IN_A_ROW]]
+            # It waits for the work that follows a write, which would slow the other store.
+            bus.recall("settle", top_k=1)
     return [statistics.median(each) for each in times]
+
+
+def set_cached(homes: list[Path], *, is_cached: bool) -> None:
+    """Put the databases into the system's cache, or take them out."""
+    for file in (file for home in homes for each in ("projections/*/*.db", "cache/*.db") for file in home.glob(each)):
+        with file.open("rb", buffering=0) as opened:
+            if not is_cached:
+                os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            while is_cached and opened.read(2**20):
+                pass
 
 
 def cold_start(home: Path, query: str) -> float:
@@ -112,7 +125,9 @@ def cold_start(home: Path, query: str) -> float:
 
 def measure(homes: list[Path], queries: list[str], embedder: Embedder) -> list[list[object]]:
     rows = [["First answer from a cold start, s", *(max(cold_start(home, q) for q in queries[-3:]) for home in homes)]]
-    rows.append(["`recall`, median ms", *in_turn(homes, "recall", queries[:QUESTIONS])])
+    for is_cached, name in ((False, "`recall` from the disk, median ms"), (True, "… from the system's cache")):
+        set_cached(homes, is_cached=is_cached)
+        rows.append([name, *in_turn(homes, "recall", queries[is_cached : 2 * QUESTIONS : 2])])
     notes = [f"{query} It was asked at {time.time()}" for query in queries[:WRITES]]
     rows.append(["`remember`, median ms", *in_turn(homes, "remember", notes)])
     rests = [rest(connect("benchmark", home=home)) for home in homes]

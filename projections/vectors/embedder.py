@@ -7,7 +7,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import astuple, dataclass
@@ -140,7 +140,7 @@ class Embedder:
         return Embedding(np.stack([each[0] for each in passes]), np.packbits(tokens > 0, axis=1))
 
     def embed_many(
-        self, texts: Sequence[str], threads: int, seconds: float = math.inf
+        self, texts: Sequence[str], threads: int, seconds: float = math.inf, pause: Callable[[], None] = lambda: None
     ) -> dict[str, Embedding | Exception]:
         """As many of the first as there is time for, and at least one. The model runs without the interpreter."""
         waiting, deadline = deque(dict.fromkeys(texts)), time.monotonic() + seconds
@@ -148,6 +148,7 @@ class Embedder:
 
         def work() -> None:
             while not done or time.monotonic() < deadline:
+                pause()
                 try:
                     text = waiting.popleft()
                 except IndexError:

@@ -90,6 +90,8 @@ class VectorProjection:
         self.is_paused = False
         # How many texts are embedded at once.
         self.threads = CORES
+        # Called before each text of a step is embedded, and before its points are written.
+        self.pause: Callable[[], None] = lambda: None
         self._cursor = (self.position, AFTER_EVERY_KEY)
         self._has_unflushed_points = self._is_damaged = False
         self.set_aside: dict[int, str] = {int(key): why for key, why in state.get("set_aside", {}).items()}
@@ -268,6 +270,7 @@ class VectorProjection:
             folded = checkpoint_of(db).position
             rows = db.execute(_CHANGED, (*after, most)).fetchall()
         done, points = self._embed(rows)
+        self.pause()
         with self._index_lock:
             if rewritten := [row["key"] for row in done if row["touched"] != row["key"]]:
                 index.delete(AnyOf("memory", rewritten))
@@ -321,18 +324,24 @@ class VectorProjection:
         """Put a few texts in the cache before their turn, where ranking finds them. The first go first."""
         self._embedded(texts, 1, seconds)
 
-    def _embedded(self, texts: Sequence[str], threads: int, seconds: float) -> dict[str, Embedding | Exception]:
+    def _embedded(
+        self, texts: Sequence[str], threads: int, seconds: float, pause: Callable[[], None] = lambda: None
+    ) -> dict[str, Embedding | Exception]:
         """Those that the cache has, and as many others as there is time for."""
         hashes = {text: text_hash(text) for text in texts}
         known = self.cache.get(hashes.values())
-        fresh = self.embedder.embed_many([text for text in hashes if hashes[text] not in known], threads, seconds)
+        fresh = self.embedder.embed_many(
+            [text for text in hashes if hashes[text] not in known], threads, seconds, pause
+        )
         if made := {hashes[text]: each for text, each in fresh.items() if isinstance(each, Embedding)}:
             self.cache.put(made)
         return {text: known[key] for text, key in hashes.items() if key in known} | fresh
 
     def _embed(self, rows: Sequence[sqlite3.Row]) -> tuple[Sequence[sqlite3.Row], list[Point]]:
         """Make points for as many rows as there is time for."""
-        embedded = self._embedded([row["content"] for row in rows if _is_searched(row)], self.threads, STEP_SECONDS)
+        embedded = self._embedded(
+            [row["content"] for row in rows if _is_searched(row)], self.threads, STEP_SECONDS, self.pause
+        )
         rows = list(takewhile(lambda row: not _is_searched(row) or row["content"] in embedded, rows))
         points: list[Point] = []
         for row in rows:

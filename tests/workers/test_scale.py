@@ -207,3 +207,16 @@ def test_a_long_line_that_moves_stays_one_at_a_time_and_bulk_work_gets_its_turn(
         eventually(lambda: len(line._waiting) == 2)
         assert not wait_until(lambda: order, 0.1)
     assert order == ["bulk", "search"]
+
+
+def test_work_without_a_turn_waits_for_calls_but_not_for_a_load(monkeypatch):
+    monkeypatch.setattr(pacing, "LONGEST_PAUSE_SECONDS", 600)
+    turns = pacing.Turns()
+    with turns.taking(is_bulk=True):
+        turns.let_calls_pass()
+    with ThreadPoolExecutor() as pool:
+        with turns.taking():
+            paused = pool.submit(turns.let_calls_pass)
+            with pytest.raises(TimeoutError):
+                paused.result(0.05)
+        paused.result(60)

@@ -23,7 +23,7 @@ from mindbus.workers.runtime.projects import default_project
 from mindbus.workers.runtime.tier import unknown_among
 
 # Every read waits for an append to be folded, so a bulk write goes in parts.
-PART_ITEMS = 16
+PART_ITEMS = 8
 PART_CHARACTERS = 1_000_000
 MOST_WARNINGS = 10
 

@@ -19,8 +19,8 @@ LONGEST_RETRY_SECONDS = 30
 BURST_GAP_SECONDS, LULL_SECONDS, LONGEST_HOLD_BACK_SECONDS = 0.03, 0.06, 2
 # So many memories, or so much text, take several seconds to embed.
 BULK, BULK_CHARACTERS = 500, 100_000
-# Until no agent has searched or written for this long, embedding leaves a core to them.
-QUIET_SECONDS = 1
+# For so long after a search, and after a write, embedding leaves a core to the agents.
+AFTER_A_SEARCH_SECONDS, AFTER_A_WRITE_SECONDS = 1, 0.1
 SKETCHED_AT_ONCE, SKETCHING_SECONDS = 256, 0.25
 
 logger = logging.getLogger(__name__)
@@ -132,7 +132,8 @@ class Indexer:
         # Qdrant Edge writes through memory maps, where a full disk is a crash rather than an error.
         self._home.require_free_space()
         self.vectors.open()
-        is_quiet = time.monotonic() - max(self._searched_at, self._written_at) > QUIET_SECONDS
+        quiet_at = max(self._searched_at + AFTER_A_SEARCH_SECONDS, self._written_at + AFTER_A_WRITE_SECONDS)
+        is_quiet = time.monotonic() > quiet_at
         self.vectors.threads = CORES if is_quiet else max(CORES - 1, 1)
         has_more = self.vectors.step()
         self._is_far_behind = has_more and (
@@ -166,7 +167,7 @@ class Indexer:
 
     def _hold_back(self) -> None:
         deadline = time.monotonic() + LONGEST_HOLD_BACK_SECONDS
-        while (left := min(self._lull_at, deadline) - time.monotonic()) > 0:
+        while not self._loads and (left := min(self._lull_at, deadline) - time.monotonic()) > 0:
             if self._awaited.wait(left) or self._stopping.is_set():
                 break
         self._awaited.clear()

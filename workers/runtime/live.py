@@ -15,11 +15,14 @@ from mindbus.projections.generations.past import Past
 from mindbus.projections.generations.snapshots import Snapshots
 from mindbus.projections.store.database import checkpoint_of
 from mindbus.projections.store.view import NO_SEAT, Seating, View
-from mindbus.projections.vectors.embedder import Embedder
+from mindbus.projections.vectors.embedder import CORES, Embedder
 from mindbus.settings import Settings
 from mindbus.workers.runtime.indexer import Indexer
+from mindbus.workers.runtime.pacing import Turns
 
 RECENT_EVENTS = 128
+# A search, its query's embedding, Redis and the clients need so many, which leaves none for new memories meanwhile.
+FEW_CORES = 2
 SINGLE_WRITES, EVENTS_OF_A_SINGLE_WRITE = 16, 12
 
 
@@ -49,6 +52,7 @@ class Live:
         generation: Generation,
         embedder: Embedder,
         needs_upkeep: threading.Event,
+        turns: Turns,
     ) -> None:
         self.generation = generation
         self.database = generation.database
@@ -67,6 +71,8 @@ class Live:
         self.agents_seen: set[str] = set()
         self.repositories: set[tuple[str, str | None]] = set()
         self.indexer = Indexer(home, generation.vectors(embedder), self._retire_earlier_model, needs_upkeep.set)
+        if CORES <= FEW_CORES:
+            self.indexer.vectors.pause = turns.let_calls_pass
         # After a change of model, the earlier one answers until the new one has indexed everything.
         earlier = generation.earlier_model(than=embedder.spec)
         self._earlier: Indexer | None = None

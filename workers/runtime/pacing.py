@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 # After this, a slow call holds up no other, and bulk work lets no more calls pass.
 LONGEST_WAIT_SECONDS = 0.3
+LONGEST_PAUSE_SECONDS = 0.1
 
 
 class Turns:
@@ -17,12 +18,25 @@ class Turns:
         self._holder: threading.Event | None = None
         self._held_since = 0.0
         self._waiting: dict[threading.Event, bool] = {}
+        # Those that have or want a turn, but for bulk work.
+        self._calls: set[threading.Event] = set()
+        self._calm = threading.Condition(self._lock)
+
+    @property
+    def has_a_line(self) -> bool:
+        return len(self._calls) > 1
+
+    def let_calls_pass(self) -> None:
+        """For work that takes no turn, but a core."""
+        with self._calm:
+            self._calm.wait_for(lambda: not self._calls, LONGEST_PAUSE_SECONDS)
 
     @contextmanager
     def taking(self, *, is_bulk: bool = False) -> Iterator[None]:
         mine = threading.Event()
         with self._lock:
             self._waiting[mine] = is_bulk
+            self._calls.update([] if is_bulk else [mine])
             self._call_next()
         try:
             # Nobody leaves a line that moves, however long: all at once would be slower still, and the line longer.
@@ -38,6 +52,9 @@ class Turns:
                 if self._holder is mine:
                     self._holder = None
                 self._call_next()
+                self._calls.discard(mine)
+                if not self._calls:
+                    self._calm.notify_all()
 
     def _call_next(self) -> None:
         is_overdue = time.monotonic() - self._held_since > LONGEST_WAIT_SECONDS

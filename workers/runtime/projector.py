@@ -74,7 +74,7 @@ class Projector:
         # Set when an erasure has been folded, the file is found damaged, or many vectors are not indexed.
         self.needs_upkeep = threading.Event()
         # Its files are safe to read only within `using`.
-        self.live = Live(home, settings, log, self._first_generation(), self.embedder, self.needs_upkeep)
+        self.live = Live(home, settings, log, self._first_generation(), self.embedder, self.needs_upkeep, turns)
         self._fold_lock = threading.Lock()
         self._switch_lock = threading.Lock()
         # By their kinds, so that an event costs nothing for each call that waits for another kind.
@@ -154,7 +154,7 @@ class Projector:
     def switch_to(self, name: str) -> None:
         """Serve from a rebuilt generation, once it has caught up."""
         generation = Generation(self.home, self._settings, name)
-        live = Live(self.home, self._settings, self.log, generation, self.embedder, self.needs_upkeep)
+        live = Live(self.home, self._settings, self.log, generation, self.embedder, self.needs_upkeep, self._turns)
         try:
             self.catch_up(live)
             with self._switch_lock:

@@ -60,6 +60,8 @@ def _is_after_a_burst(call: Call, live: Live, indexer: Indexer, judge: Judge) ->
     done = min(indexer.vectors.position, judge.position)
     if done >= live.last_written or indexer.is_in_bulk or not indexer.vectors.is_searchable:
         return False
+    if judge.is_far_behind:
+        done = indexer.vectors.position
     if live.last_loaded.get(call.agent, 0) > done:
         return False
     with live.view(call.agent, call.now()) as view:

@@ -86,9 +86,8 @@ class Search:
             with self._when_ready(may_hurry, self._turns.taking()) as (view, ready):
                 context = [visible_key(view, memory_id) for memory_id in request.context_ids]
                 self._wording = wording.without_projects(view)
-                ranker = Ranker(
-                    view, settings, self._wording, ready.vectors, reranker, ready.ahead, ready.embedding_seconds
-                )
+                seconds = ready.embedding_seconds if ready.has_hurried or not self._turns.has_a_line else 0
+                ranker = Ranker(view, settings, self._wording, ready.vectors, reranker, ready.ahead, seconds)
                 ranked = self._rank(ranker, request, selection or Selection.of(request), context)
                 is_answered = bool(ranked) and ranked[0].score >= LIKELY
                 # A late answer is better than none.

@@ -189,7 +189,7 @@ class Upkeep:
     def _take_snapshots(self) -> None:
         with self._projector.using() as live:
             wanted, log_id = live.past.wanted(), live.database.checkpoint.log_id
-            if live.past.snapshots.at_hand(wanted) == wanted or live.indexer.is_in_a_burst:
+            if live.past.snapshots.at_hand(wanted) == wanted or live.indexer.is_in_a_burst or live.indexer.is_in_bulk:
                 return
             if self._home.free_bytes() < ROOM_FOR_SNAPSHOTS * live.database.path.stat().st_size:
                 return
