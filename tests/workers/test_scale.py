@@ -71,9 +71,11 @@ def test_another_agents_long_load_does_not_hold_up_a_recall_of_ones_own_write(st
     monkeypatch.setattr(indexer, "BULK", 5)
     builder.recall("load the model")
     vectors, may_go_on = vectors_of(store), threading.Event()
-    step = vectors.step
-    monkeypatch.setattr(vectors, "step", lambda: step() if may_go_on.wait(0.01) else True)
+    step, is_held = vectors.step, threading.Event()
+    monkeypatch.setattr(vectors, "step", lambda: step() if may_go_on.wait(0.01) else is_held.set() or True)
     try:
+        store.service.projector.live.indexer.wake()
+        assert is_held.wait(60)
         builder.remember_many([f"Shelf {number} is cracked" for number in range(32)])
         with store.service.projector.using() as live:
             eventually(lambda: live.indexer.is_in_bulk)
