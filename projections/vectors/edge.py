@@ -21,7 +21,7 @@ NARROWEST_SEARCH, BREADTH_BY_ROOT = 100, 0.8
 READ_AT_OPENING = ("quantized.data", "links*.bin", "id_tracker.*")
 # Searching and building read a 4-bit copy of each vector, and the full ones stay on disk.
 # This many times the hits wanted are then scored in full.
-OVERSAMPLING = 2
+OVERSAMPLING = 1.4
 
 logger = logging.getLogger(__name__)
 

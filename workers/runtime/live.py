@@ -23,7 +23,7 @@ from mindbus.workers.runtime.pacing import Turns
 RECENT_EVENTS = 128
 # A search, its query's embedding, Redis and the clients need so many, which leaves none for new memories meanwhile.
 FEW_CORES = 2
-SINGLE_WRITES, EVENTS_OF_A_SINGLE_WRITE = 16, 12
+SINGLE_WRITES, EVENTS_OF_A_SINGLE_WRITE, MEMORIES_OF_A_SINGLE_WRITE = 16, 12, 7
 
 
 class Users:
@@ -111,9 +111,9 @@ class Live:
         if written := [each.event.id for each in records if isinstance(each.event, MemoryEvent)]:
             self.indexer.note_write()
             self.last_written = records[-1].position
-        if sum(isinstance(each.event, MemoryStored) for each in records) > 1:
+        if (stored := sum(isinstance(each.event, MemoryStored) for each in records)) > 1:
             self.last_loaded[records[0].agent] = self.last_written
-        if written and len(records) <= EVENTS_OF_A_SINGLE_WRITE:
+        if written and len(records) <= EVENTS_OF_A_SINGLE_WRITE and stored <= MEMORIES_OF_A_SINGLE_WRITE:
             own = self._written_singly.pop(records[0].agent, None) or deque(maxlen=SINGLE_WRITES)
             own.extend(written)
             self._written_singly[records[0].agent] = own
