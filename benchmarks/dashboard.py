@@ -12,17 +12,17 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks import datasets
 from benchmarks.million import prepared
-from benchmarks.support import print_table
+from benchmarks.support import print_table, wait_until_indexed, wait_until_quiet
 from mindbus import Client, connect
 
 SEATS, LOADS = 50, 7
 TASKS_EACH, MESSAGES_EACH, ERRORS_EACH = 20, 100, 10
 PAUSE_SECONDS = 0.1
 # From the start of the navigation until the view is drawn with all its parts.
-APPEARS = """new MutationObserver(() => {
+APPEARS = """window.appeared = new Promise((resolve) => new MutationObserver(() => {
     if (document.querySelector("main section") && !document.querySelector("[aria-busy]"))
-        requestAnimationFrame(() => (window.appeared ??= performance.now()));
-}).observe(document, { childList: true, subtree: true, attributes: true });"""
+        requestAnimationFrame(() => resolve(performance.now()));
+}).observe(document, { childList: true, subtree: true, attributes: true }));"""
 
 
 def work_for_a_while(seats: list[Client]) -> None:
@@ -50,7 +50,7 @@ def appearing(browser: Browser, link: str, views: dict[str, str]) -> list[list[o
         def load(address: str) -> float:
             page = context.new_page()
             page.goto(address)
-            took = page.wait_for_function("window.appeared").json_value()
+            took = page.evaluate("window.appeared")
             page.close()
             return float(took)
 
@@ -71,7 +71,10 @@ def main() -> None:
     with ExitStack() as stack:
         home, stop = stack.enter_context(prepared(sets, arguments.memories, arguments.keep)), threading.Event()
         seats = [stack.enter_context(connect(f"agent-{n % 5}", home=home, seat=f"seat-{n}")) for n in range(SEATS)]
-        work_for_a_while(seats)
+        if not seats[0].list_messages(limit=1):
+            work_for_a_while(seats)
+        wait_until_indexed(seats[0])
+        wait_until_quiet(seats[0], 12)
         for number, bus in enumerate(seats):
             bus.task_add(f"Part {number}", status="in_progress")
             bus.lease_acquire([f"src/part_{number}/**"], project="shop")

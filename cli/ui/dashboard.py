@@ -28,7 +28,16 @@ from mindbus.workers.server.listening import listener_for
 
 HOST = "127.0.0.1"
 LINK_SECONDS = 600
-SEEN_AS_AN_AGENT = ("recall", "list_memories", "get_memory", "history", "memory_neighbors", "log")
+SEEN_AS_AN_AGENT = (
+    "recall",
+    "list_memories",
+    "get_memory",
+    "history",
+    "memory_neighbors",
+    "log",
+    "task_list",
+    "list_messages",
+)
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"

@@ -58,6 +58,7 @@ table(
     "texts",
     "memory INTEGER PRIMARY KEY, content TEXT NOT NULL, tags TEXT NOT NULL, concepts TEXT, details TEXT",
     f"({CONFIDENCE})",
+    "(memory) WHERE json_extract(details, '$.awaits_reply')",
     rowid=True,
 )
 # A repeat adds its own author, project, thread, tags and time here, so that a filter on any of them finds it.

@@ -76,10 +76,10 @@ LATEST_DIRECT = 50
 MOST_ANSWERS = 5
 _REPLIES = "replies CROSS JOIN visible r ON r.key = replies.message WHERE answers = {} AND r.kind = 'message'"
 # It was put by `ask`, or it is direct mail that ends in a question mark and that nobody has read.
-IS_OPEN_QUESTION = f"""(json_extract(details, '$.awaits_reply') IS 1 OR EXISTS (
-    SELECT 1 FROM envelopes JOIN traits ON traits.memory = message
-    WHERE message = m.key AND unread AND recipient NOT NULL AND asks
-)) AND NOT EXISTS (SELECT 1 FROM {_REPLIES.format("m.key")})"""
+IS_OPEN_QUESTION = f"""m.key IN (
+    SELECT memory FROM texts WHERE json_extract(details, '$.awaits_reply') UNION ALL
+    SELECT message FROM envelopes CROSS JOIN traits ON memory = message WHERE unread AND recipient > '' AND asks
+) AND NOT EXISTS (SELECT 1 FROM {_REPLIES.format("m.key")})"""
 
 
 @folds

@@ -184,4 +184,5 @@ def test_the_pages_of_a_question_and_a_task_tell_what_became_of_them(page, fille
     choose(page, "For", "reviewer")
     press(page.get_by_role("dialog"), "Reassign")
     expect(region(page, "History")).to_contain_text("youreassigned it to reviewer")
+    go(page, f"{page.url.partition('#/')[2]}&as=tester")
     expect(page.locator("main")).to_contain_text("for reviewer")

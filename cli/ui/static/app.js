@@ -130,5 +130,5 @@ if (code) {
 addEventListener("keydown", onKey);
 addEventListener("redraw", draw);
 addEventListener("hashchange", navigate);
-navigate();
 follow();
+navigate();
