@@ -5,6 +5,7 @@ import random
 import shutil
 import statistics
 import threading
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -49,6 +50,8 @@ def appearing(browser: Browser, link: str, views: dict[str, str]) -> list[list[o
 
         def load(address: str) -> float:
             page = context.new_page()
+            # The browser is still closing the last tab and starting this one, on the same cores.
+            time.sleep(1)
             page.goto(address)
             took = page.evaluate("window.appeared")
             page.close()
