@@ -6,6 +6,7 @@ import shutil
 import statistics
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def keep_writing(seats: list[Client], stop: threading.Event) -> None:
         random.choice(seats).remember(f"Finished step {random.random()}")
 
 
-def appearing(browser: Browser, link: str, views: dict[str, str]) -> list[list[object]]:
+def appearing(browser: Browser, link: Callable[[], str], views: dict[str, str]) -> list[list[object]]:
     with browser.new_context() as context:
         context.add_init_script(APPEARS)
 
@@ -57,9 +58,9 @@ def appearing(browser: Browser, link: str, views: dict[str, str]) -> list[list[o
             page.close()
             return float(took)
 
-        rows = [["The first, with signing in", load(link), ""]]
-        for name, view in views.items():
-            times = [load(f"{link.partition('#')[0]}#/{view}") for _ in range(LOADS)]
+        base, rows = link().partition("#")[0], []
+        for name, view in ({"Attention, with signing in": ""} | views).items():
+            times = [load(f"{base}#/{view}" if view else link()) for _ in range(LOADS)]
             rows.append([name, statistics.median(times), max(times)])
     return rows
 
@@ -91,7 +92,7 @@ def main() -> None:
         browser = stack.enter_context(sync_playwright()).chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        rows = appearing(browser, owner.open_dashboard().url, views)
+        rows = appearing(browser, lambda: owner.open_dashboard().url, views)
     print_table([f"View, at {arguments.memories:,} memories", "Median, ms", "Slowest, ms"], rows, 0)
 
 

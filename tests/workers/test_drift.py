@@ -1,6 +1,7 @@
 """Notes that are tied to code, read in a working tree that has moved on."""
 
 import subprocess
+import threading
 
 import pytest
 
@@ -152,3 +153,18 @@ def test_each_seat_is_told_once_what_is_known_of_a_file_that_it_opens(store, kil
 def test_a_definitions_hash_follows_its_code_and_not_its_layout(path, source, reformatted, name):
     same, changed = (parts_of(each.encode(), path).symbols[name] for each in (reformatted, source.replace("1", "2")))
     assert same == parts_of(source.encode(), path).symbols[name] != changed
+
+
+def test_after_a_burst_of_notes_a_search_ties_its_own_hits_and_waits_for_no_others(store, kiln):
+    bus, may_go_on = agent_in(store, kiln), threading.Event()
+    store.service.tier._thread.submit(may_go_on.wait)
+    try:
+        for number in range(20):
+            bus.remember(f"Shelf {number} is listed in deploy.yaml")
+        bus.remember("`fire_kiln` in src/kiln.py caps the heat")
+        commit(kiln, {"src/kiln.py": KILN.replace("1200", "900")})
+        (hit,) = bus.recall("what caps the heat?", top_k=1)
+        assert "fire_kiln" in hit.drift
+        assert len(store.service.tier.waiting()) == 20
+    finally:
+        may_go_on.set()

@@ -82,6 +82,7 @@ class Search:
         wording = Wording(request.query, call.now(), call.caller.utc_offset)
         wording.start_embedding(self._projector.embedder)
         reranker = self._reranker_when_ready()
+        untied = self._tier.waiting()
         for may_hurry in (True, False):
             with self._when_ready(may_hurry, self._turns.taking()) as (view, ready):
                 context = [visible_key(view, memory_id) for memory_id in request.context_ids]
@@ -98,7 +99,11 @@ class Search:
                     self._suggest_a_model(view, self._wording)
                 described = lookup.describe(view, [each.key for each in ranked])
                 break
-        return [Hit(**fields | vars(each)) for each, fields in zip(ranked, described, strict=True)]
+        if self._tier.put_first(untied, {each["id"] for each in described}, self.patience):
+            with call.view() as view:
+                described = lookup.describe(view, [each["key"] for each in described])
+        by_key = {each.key: each for each in ranked}
+        return [Hit(**fields | vars(by_key[fields["key"]])) for fields in described]
 
     def odds_of_small_talk(self) -> float | None:
         """For the query that was last searched for."""
@@ -114,7 +119,7 @@ class Search:
     @contextmanager
     def _when_ready(self, may_hurry: bool, turn: AbstractContextManager[None]) -> Iterator[tuple[View, Readiness]]:
         call = self._call
-        self._tier.settle(self.patience)
+        self._tier.settle(self.patience, only_few=True)
         with call.caught_up() as live, live.answering_indexer() as indexer:
             live.indexer.note_search()
             ready = get_ready(call, live, indexer, self._judge, self.patience, may_hurry)

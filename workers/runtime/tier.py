@@ -2,9 +2,10 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from mindbus.core.events import Record
@@ -26,7 +27,12 @@ from mindbus.workers.runtime.projects import project_at
 
 # More than this are a load, which no read waits for, and whose files are not kept for it.
 MOST_AWAITED = 500
+# A search waits for so many. Of more, it ties only its own hits.
+FEW = 16
 SETTLING_SECONDS = 3
+
+# Each job's memory, and its work.
+Waiting = dict[Future[None], tuple[str, Callable[[], None]]]
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +40,7 @@ logger = logging.getLogger(__name__)
 class Tier:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "tier")
-        self._pending: set[Future[None]] = set()
+        self._pending: Waiting = {}
 
     def observe(self, call: Call, records: Sequence[Record]) -> None:
         for event in (record.event for record in records):
@@ -50,9 +56,26 @@ class Tier:
         moment = _moment(call)
         return _tie(call, moment, call.origin(), memory_id, files) if moment else []
 
-    def settle(self, seconds: float = SETTLING_SECONDS) -> None:
-        if 0 < len(self._pending) <= MOST_AWAITED:
+    def settle(self, seconds: float = SETTLING_SECONDS, *, only_few: bool = False) -> None:
+        if 0 < len(self._pending) <= (FEW if only_few else MOST_AWAITED):
             wait(list(self._pending), seconds)
+
+    def waiting(self) -> Waiting:
+        """What a search may have to put first."""
+        return self._pending.copy() if FEW < len(self._pending) <= MOST_AWAITED else {}
+
+    def put_first(self, waiting: Waiting, memory_ids: Collection[str], seconds: float) -> bool:
+        """Tie some memories on the caller's thread, as far as there is time. Tells whether any was waiting."""
+        deadline = time.monotonic() + seconds
+        wanted = {job: work for job, (memory_id, work) in waiting.items() if memory_id in memory_ids}
+        for job, work in wanted.items():
+            if (left := deadline - time.monotonic()) <= 0 or job.done():
+                continue
+            if job.cancel():
+                work()
+            else:
+                wait([job], left)
+        return bool(wanted)
 
     def close(self) -> None:
         wait(list(self._pending), SETTLING_SECONDS)
@@ -65,9 +88,9 @@ class Tier:
             moment.keep(mentions_in(text, files))
         # The server is stopping, and the note is stored.
         with suppress(RuntimeError):
-            job = self._thread.submit(_tie_quietly, call, moment, call.origin(), memory_id, files)
-            self._pending.add(job)
-            job.add_done_callback(self._pending.discard)
+            job = self._thread.submit(work := partial(_tie_quietly, call, moment, call.origin(), memory_id, files))
+            self._pending[job] = memory_id, work
+            job.add_done_callback(self._pending.pop)
 
 
 def _moment(call: Call) -> Moment | None:
