@@ -28,6 +28,7 @@ WHOLE_STORE = {
 }
 # They need a dream, a commit or a port, and read nothing else.
 LEFT_OUT = {"dream_undo", "dream_answer", "dream_report", "link_commit", "rate_insight", "open_dashboard"}
+LEFT_OUT |= {"confirm_memory", "merge_projects"}
 CODE = "def stripes(a, b):\n    return [x * b for x in a if x > 0 and b]\n"
 ERROR = "ModuleNotFoundError: No module named 'yaml'"
 # A filter that few memories pass is the hard case: nothing ends the search early.
@@ -126,12 +127,12 @@ def coordinate(bus: Timing, mark: str) -> dict[str, Any]:
     return {"message_id": message}
 
 
-def read(bus: Timing, known: dict[str, Any]) -> None:
+def read(agent: Timing, owner: Timing, known: dict[str, Any]) -> None:
     known |= dict.fromkeys(["query", "text", "purpose"], "When is the kiln fired?")
     known |= {"source_code": CODE, "context": ERROR, "agent_a": "tourist", "agent_b": "helper"}
     for name, operation in OPERATIONS.items():
         if operation.effect == "read" and name not in WHOLE_STORE | LEFT_OUT:
-            parameters = operation.outline.parameters
+            parameters, bus = operation.outline.parameters, owner if operation.owner_only else agent
             given = {each.name: known[each.name] for each in parameters if each.required or each.name == "query"}
             getattr(bus, name)(**given)
             for each in parameters:
@@ -148,7 +149,7 @@ def tour(home: Path) -> dict[str, float]:
     for _ in range(ROUNDS):
         mark, start = f"m{os.urandom(4).hex()}", bus.status().log_length
         known = write_memories(bus, mark) | write_records(bus, mark) | write_errors(bus, mark, folder)
-        read(bus, known | coordinate(bus, mark) | {"start": start})
+        read(bus, owner, known | coordinate(bus, mark) | {"start": start})
         owner.revert(agent_filter="tourist", since=bus.status().log_length, dry_run=True)
     if missed := OPERATIONS.keys() - {*itertools.chain(times, WHOLE_STORE, LEFT_OUT)}:
         raise SystemExit(f"The tour leaves out {', '.join(sorted(missed))}.")
