@@ -1,6 +1,5 @@
 """How soon each view of the dashboard appears: `python -m benchmarks.dashboard DATA [--memories N] [--keep FOLDER]`."""
 
-import argparse
 import random
 import shutil
 import statistics
@@ -8,12 +7,10 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks import datasets
-from benchmarks.million import prepared
+from benchmarks.million import prepared, store_asked_for
 from benchmarks.support import print_table, wait_until_indexed, wait_until_quiet
 from mindbus import Client, connect
 
@@ -66,14 +63,9 @@ def appearing(browser: Browser, link: Callable[[], str], views: dict[str, str]) 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--memories", type=int, default=100_000)
-    parser.add_argument("--keep", type=Path)
-    arguments = parser.parse_args()
-    sets = [each for each in datasets.load(arguments.data) if each.family == "locomo"]
+    sets, memories, keep = store_asked_for(__doc__, 100_000)
     with ExitStack() as stack:
-        home, stop = stack.enter_context(prepared(sets, arguments.memories, arguments.keep)), threading.Event()
+        home, stop = stack.enter_context(prepared(sets, memories, keep)), threading.Event()
         seats = [stack.enter_context(connect(f"agent-{n % 5}", home=home, seat=f"seat-{n}")) for n in range(SEATS)]
         if not seats[0].list_messages(limit=1):
             work_for_a_while(seats)
@@ -93,7 +85,7 @@ def main() -> None:
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
         rows = appearing(browser, lambda: owner.open_dashboard().url, views)
-    print_table([f"View, at {arguments.memories:,} memories", "Median, ms", "Slowest, ms"], rows, 0)
+    print_table([f"View, at {memories:,} memories", "Median, ms", "Slowest, ms"], rows, 0)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from benchmarks import datasets
 from benchmarks.bare_log import append, bare_log, sealing
 from benchmarks.datasets import Dataset
 from benchmarks.recall_speed import unrepeated_memories
-from benchmarks.scale import MINDBUS, agreement, rest
+from benchmarks.scale import MINDBUS, agreement, default_embedder, rest
 from benchmarks.support import milliseconds, print_table, scratch_home, wait_until_indexed, wait_until_quiet
 from mindbus import connect
 from mindbus.client.processes import stop_processes
@@ -39,7 +39,7 @@ from mindbus.projections.generations.generation import Generation
 from mindbus.projections.text.terms import text_hash
 from mindbus.projections.vectors.arrays import unit
 from mindbus.projections.vectors.cache import EmbeddingCache
-from mindbus.projections.vectors.embedder import Embedder, Embedding, ModelSpec
+from mindbus.projections.vectors.embedder import Embedder, Embedding
 from mindbus.settings import Settings
 from mindbus.workers.jobs.queues import JobContext
 from mindbus.workers.jobs.replaying import fold_events, write_vectors
@@ -139,13 +139,6 @@ def measure(homes: list[Path], queries: list[str], embedder: Embedder) -> list[l
     return [*rows, ["The index finds of the exact nearest, %", *found]]
 
 
-@cache
-def default_embedder() -> Embedder:
-    embedder = Embedder(ModelSpec.of(Settings(), Path()), Settings().cache_dir)
-    embedder.load()
-    return embedder
-
-
 @contextmanager
 def prepared(sets: list[Dataset], size: int, keep: Path | None) -> Iterator[Path]:
     with nullcontext(keep / str(size)) if keep else scratch_home() as home:
@@ -162,16 +155,22 @@ def prepared(sets: list[Dataset], size: int, keep: Path | None) -> Iterator[Path
             stop_processes(Home(home))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def store_asked_for(description: str | None, memories: int) -> tuple[list[Dataset], int, Path | None]:
+    """What `prepared` takes, from the command line."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--memories", type=int, default=1_000_000)
+    parser.add_argument("--memories", type=int, default=memories)
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
     sets = [each for each in datasets.load(arguments.data) if each.family == "locomo"]
-    sizes, queries = [SMALL, arguments.memories], [question["query"] for each in sets for question in each.questions]
+    return sets, arguments.memories, arguments.keep
+
+
+def main() -> None:
+    sets, memories, keep = store_asked_for(__doc__, 1_000_000)
+    sizes, queries = [SMALL, memories], [question["query"] for each in sets for question in each.questions]
     with ExitStack() as stack:
-        homes = [stack.enter_context(prepared(sets, size, arguments.keep)) for size in sizes]
+        homes = [stack.enter_context(prepared(sets, size, keep)) for size in sizes]
         rows = measure(homes, queries, default_embedder())
     print_table(["Work", *(f"{size:,} memories" for size in sizes)], rows, 1)
 

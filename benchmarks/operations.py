@@ -27,8 +27,16 @@ WHOLE_STORE = {
     "consolidate",
 }
 # They need a dream, a commit or a port, and read nothing else.
-LEFT_OUT = {"dream_undo", "dream_answer", "dream_report", "link_commit", "rate_insight", "open_dashboard"}
-LEFT_OUT |= {"confirm_memory", "merge_projects"}
+LEFT_OUT = {
+    "dream_undo",
+    "dream_answer",
+    "dream_report",
+    "link_commit",
+    "rate_insight",
+    "open_dashboard",
+    "confirm_memory",
+    "merge_projects",
+}
 CODE = "def stripes(a, b):\n    return [x * b for x in a if x > 0 and b]\n"
 ERROR = "ModuleNotFoundError: No module named 'yaml'"
 # A filter that few memories pass is the hard case: nothing ends the search early.

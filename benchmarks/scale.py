@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -103,6 +104,13 @@ def agreement(home: Path, queries: list[str], embedder: Embedder) -> Iterator[fl
             yield sum(score >= last[-1].score - 1e-6 for _, score in points) / CANDIDATES_EACH_WAY
 
 
+@cache
+def default_embedder() -> Embedder:
+    embedder = Embedder(ModelSpec.of(Settings(), Path()), Settings().cache_dir)
+    embedder.load()
+    return embedder
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -111,8 +119,7 @@ def main() -> None:
     sets = [each for each in datasets.load(arguments.data) if each.family == "locomo"]
     queries = [question["query"] for each in sets for question in each.questions]
     memories = unrepeated_memories(sets)
-    embedder = Embedder(ModelSpec.of(Settings(), Path()), Settings().cache_dir)
-    embedder.load()
+    embedder = default_embedder()
     sizes, figures, tours = [arguments.memories // 10, arguments.memories], [], []
     with scratch_home() as home:
         bus = connect("benchmark", home=home)

@@ -1,10 +1,7 @@
 """Find the caller's repository without running git, which would cost more than the call itself."""
 
 import os
-from itertools import chain
 from pathlib import Path
-
-LONGEST_LINE = 8192
 
 
 def find_repository(start: Path | None = None) -> Path | None:
@@ -17,22 +14,13 @@ def find_repository(start: Path | None = None) -> Path | None:
 
 
 def find_worktree(start: Path) -> Path | None:
-    return next((each for each in chain([start], start.parents) if os.path.exists(f"{each}/.git")), None)  # noqa: PTH110
-
-
-def first_line(path: Path | str) -> str:
-    """Every write reads a few such files, and `open` takes three times the system calls."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(descriptor, LONGEST_LINE).partition(b"\n")[0].decode(errors="replace").strip()
-    finally:
-        os.close(descriptor)
+    return next((folder for folder in (start, *start.parents) if os.path.exists(folder / ".git")), None)  # noqa: PTH110
 
 
 def branch_of(worktree: Path) -> str | None:
     """None on a detached head."""
     try:
-        head = first_line(f"{git_folder(worktree)}/HEAD")
+        head = (git_folder(worktree) / "HEAD").read_text(encoding="utf-8", errors="replace").strip()
     except (OSError, ValueError):
         return None
     branch = head.removeprefix("ref: refs/heads/")
@@ -68,8 +56,8 @@ def commit_of(worktree: Path, branch: str | None) -> str | None:
             head = (folder / "HEAD").read_text(encoding="ascii").strip()
             return head if head.isalnum() else None
         common = _common_folder(folder) or folder
-        if os.path.isfile(loose := f"{common}/refs/heads/{branch}"):  # noqa: PTH113
-            return first_line(loose)
+        if (loose := common / "refs/heads" / branch).is_file():
+            return loose.read_text(encoding="ascii").strip()
         before, found, _ = (common / "packed-refs").read_bytes().partition(f" refs/heads/{branch}\n".encode())
         return before.rpartition(b"\n")[2].decode() if found else None
     except (OSError, ValueError):

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from mindbus.client.repository import first_line, git_folder
+from mindbus.client.repository import git_folder
 
 MARK_FILE = "mindbus-id"
 MARK_LENGTH = 24
@@ -12,7 +12,7 @@ MARK_LENGTH = 24
 
 def mark_of(repository: str) -> str | None:
     with suppress(OSError, ValueError):
-        return first_line(_file(repository))[:MARK_LENGTH].strip() or None
+        return _file(repository).read_text(encoding="ascii")[:MARK_LENGTH].strip() or None
     return None
 
 

@@ -23,7 +23,9 @@ from mindbus.workers.runtime.pacing import Turns
 RECENT_EVENTS = 128
 # A search, its query's embedding, Redis and the clients need so many, which leaves none for new memories meanwhile.
 FEW_CORES = 2
-SINGLE_WRITES, EVENTS_OF_A_SINGLE_WRITE, MEMORIES_OF_A_SINGLE_WRITE = 16, 12, 7
+SINGLE_WRITES, EVENTS_OF_A_SINGLE_WRITE = 16, 12
+# Fewer than `PART_ITEMS` in handlers/storing.py, or each part of a load would count as one.
+MEMORIES_OF_A_SINGLE_WRITE = 7
 
 
 class Users:

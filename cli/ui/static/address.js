@@ -1,6 +1,6 @@
 // The address holds all that says what is shown: the view, its values, the time (`at`) and whose eyes (`as`).
 
-export const SEEN_AS_AN_AGENT = ["search", "memory", "graph"];
+const SEEN_AS_AN_AGENT = ["search", "memory", "graph"];
 
 export function address() {
   const [, view, query] = location.hash.match(/^#\/([^?]*)\??(.*)/s) ?? [];

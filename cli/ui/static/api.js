@@ -11,6 +11,9 @@ export const read = (name, values = {}) => call(name, { as_of: address().values.
 /** Also through the eyes in the address. */
 export const see = (name, values) => read(`${name}?${new URLSearchParams({ as: address().values.as ?? "" })}`, values);
 
+/** For `catch`: a memory that is not there is no failure. */
+export const orGone = (error) => (error.code === "not_found" ? null : Promise.reject(error));
+
 export async function allAgents() {
   const agents = [];
   for (let hasMore = true; hasMore;) {

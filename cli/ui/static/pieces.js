@@ -56,6 +56,8 @@ export const phrase = (...parts) => h("span", null, ...parts);
 /** For the product's own advice, which has its commands in backticks. */
 export const withCode = (text = "") => text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
 export const problem = (text) => h("p.problem", null, withCode(text));
+export const problemsIn = (status) =>
+  [...status.warnings, ...status.projections.map((each) => each.problem)].filter(Boolean);
 export const hint = (text) => h("p.muted.small", null, text);
 export const empty = (what, remedy) => h("p.empty", null, h("strong", null, what), withCode(remedy));
 export const panel = (title, ...children) =>

@@ -6,7 +6,7 @@ const bytes = (text) => new TextEncoder().encode(text);
 let proving = null;
 let heardAt = 0;
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor({ code, message }) {
     super(message);
     this.code = code;

@@ -19,6 +19,7 @@ import {
   panel,
   phrase,
   problem,
+  problemsIn,
   rows,
   time,
 } from "../pieces.js";
@@ -173,9 +174,7 @@ function needs(found, status) {
     .map(([name, [title, , row, keyOf]]) =>
       h("div", { key: name }, panel(title, rows(found[name].items, row, null, keyOf), pager(name, found[name], PAGE))),
     );
-  const problems = status
-    ? [...status.warnings, ...status.projections.map((each) => each.problem)].filter(Boolean)
-    : [];
+  const problems = status ? problemsIn(status) : [];
   return [
     tiles(found),
     panels,

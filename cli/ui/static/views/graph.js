@@ -1,7 +1,7 @@
 // A memory's neighbourhood. Only what has been walked is fetched, so the size of the store does not matter.
 
 import { here, route } from "../address.js";
-import { see } from "../api.js";
+import { orGone, see } from "../api.js";
 import { actions } from "../controls.js";
 import { useLoaded } from "../following.js";
 import {
@@ -39,7 +39,6 @@ const walkOf = ({ id, walk }) => [id, ...(walk?.split(",") ?? []).filter(Boolean
 
 async function neighbourhoodOf(walk) {
   const first = await see("get_memory", { memory_id: walk[0] });
-  const orGone = (error) => (error.code === "not_found" ? null : Promise.reject(error));
   const asked = [...Map.groupBy(walk, String)].map(async ([id, times]) => [
     id,
     await see("memory_neighbors", { memory_id: id, max_results: AT_ONCE * times.length }).catch(orGone),

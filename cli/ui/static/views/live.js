@@ -15,6 +15,7 @@ import {
   panel,
   plural,
   problem,
+  problemsIn,
   rows,
   time,
   words,
@@ -83,13 +84,12 @@ function entry(event) {
 
 function health(status) {
   const line = (name, value) => h("div.spread", null, h("span.muted", null, name), value);
-  const problems = [...status.warnings, ...status.projections.map((each) => each.problem)].filter(Boolean);
   return [
     line("Server", badge(status.state, status.state === "running" ? "good" : "bad")),
     line("Log", plural(status.log_length ?? 0, "event")),
     status.projections.map((each) => line(`Lag of ${each.name}`, plural(each.lag, "event"))),
     status.jobs.map((job) => line(words(job.name), `${job.step} ${job.done} of ${job.total}`)),
-    problems.map(problem),
+    problemsIn(status).map(problem),
   ];
 }
 

@@ -1,7 +1,7 @@
 // One memory: its text, versions, sources and strength, and what the owner can do to it.
 
 import { address, route } from "../address.js";
-import { call, see } from "../api.js";
+import { call, orGone, see } from "../api.js";
 import { action, actions, ask, done } from "../controls.js";
 import { useLoaded } from "../following.js";
 import { page } from "../page.js";
@@ -25,7 +25,7 @@ import { useState } from "../vendor/preact/hooks.js";
 import { Editor, drafts } from "./editor.js";
 import { answerButton, reassignButton } from "./steering.js";
 import { historyPanel, versionsWanted } from "./versions.js";
-import { messageFacts, taskFacts } from "./work.js";
+import { isOver, messageFacts, taskFacts } from "./work.js";
 
 const EDITABLE = ["note", "procedure", "schema", "intention", "episode", "session"];
 // These are more than their text.
@@ -39,7 +39,7 @@ const WORK = {
           "First come",
           task.waiting_on.map((id) => memoryLink(id, "")),
         ),
-      !["completed", "cancelled"].includes(task.status) && actions(reassignButton(task)),
+      !isOver(task) && actions(reassignButton(task)),
     ],
   },
   message: {
@@ -124,11 +124,10 @@ function asides(history, found) {
 
 export function Memory({ values: { id } }) {
   const [isEditing, setEditing] = useState(drafts.has(id) && !address().values.at);
-  const orDeleted = (error) => (error.code === "not_found" ? null : Promise.reject(error));
   async function load() {
     const [history, found] = await Promise.all([
       see("history", { memory_id: id, limit: versionsWanted() }),
-      see("get_memory", { memory_id: id }).catch(orDeleted),
+      see("get_memory", { memory_id: id }).catch(orGone),
     ]);
     return [history, found, (await WORK[found?.kind]?.load(id))?.items[0]];
   }

@@ -4,6 +4,7 @@ import { allAgents, call } from "../api.js";
 import { action, ask, done, field, select } from "../controls.js";
 import { REVISION, useLoaded } from "../following.js";
 import { cut, h, nameOf } from "../pieces.js";
+import { isOver } from "./work.js";
 
 const ANYONE = ["none", "Anyone"];
 const text = (name, properties) => h("textarea", { name, rows: 4, ...properties });
@@ -65,7 +66,7 @@ export const addTaskButton = () => action("Add a task", addTask);
 async function reassign(task) {
   async function submit({ assignee }) {
     const [now] = (await call("task_list", { task_ids: [task.id] })).items;
-    if (!now || ["completed", "cancelled"].includes(now.status)) throw new Error("This task has ended meanwhile.");
+    if (!now || isOver(now)) throw new Error("This task has ended meanwhile.");
     if (now.holder && now.holder !== task.holder) throw new Error(`${now.holder} has claimed it meanwhile.`);
     const changes = { assignee, status: now.holder ? "pending" : undefined };
     done("The task is reassigned.", await call("task_update", { task_id: task.id, ...changes }));

@@ -5,6 +5,8 @@ import { agent, badge, chosenLink, cut, h, listed, memoryLink, meta, nameOf, phr
 
 const URGENT = { critical: "urgent", high: "warn" };
 
+export const isOver = (task) => ["completed", "cancelled"].includes(task.status);
+
 export const lapseOf = ({ holder, at, reason, taken_by }) =>
   phrase(
     "The claim of ",
@@ -19,22 +21,21 @@ export const taskSummary = (task) => [memoryLink(task.id, task.title, 160), task
 export function taskFacts(task) {
   const waiting = task.waiting_on.length > 0 && `waits for ${plural(task.waiting_on.length, "task")}`;
   const who = task.holder ?? task.completed_by;
-  const isOver = ["completed", "cancelled"].includes(task.status);
   return [
     meta(
       task.status === "completed" && badge("completed", "good"),
       ["blocked", "cancelled"].includes(task.status) && badge(task.status, "warn"),
-      !isOver && badge(task.priority, URGENT[task.priority]),
+      !isOver(task) && badge(task.priority, URGENT[task.priority]),
       who ? agent(who) : task.assignee && phrase("for ", agent(task.assignee)),
       task.project,
       waiting,
-      isOver && time(task.updated_at),
+      isOver(task) && time(task.updated_at),
     ),
     task.lapses.length > 0 && h("p.lapse", null, lapseOf(task.lapses.at(-1))),
   ];
 }
 
-export const recipientOf = (message) =>
+const recipientOf = (message) =>
   message.to === "all"
     ? "everyone"
     : message.to.startsWith("thread:")
